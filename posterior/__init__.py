@@ -1,0 +1,1 @@
+"""The mathematics that training and serving share. No SQL, HTTP or torch."""
