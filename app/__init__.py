@@ -1,0 +1,1 @@
+"""The service: its store, HTTP API, training jobs, files and command line."""

@@ -1,0 +1,55 @@
+"""The FastAPI application."""
+
+import importlib
+import pkgutil
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+from typing import Any
+
+from fastapi import FastAPI
+from fastapi_offline import FastAPIOffline
+from threadpoolctl import threadpool_limits
+
+from app import limits
+from app.api import problems, routes
+from app.api.routing import RawPath
+from app.serving.service import Service
+from app.settings import Settings, load_settings
+
+
+def create(settings: Settings | None = None) -> FastAPI:
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[dict[str, Any]]:
+        # Requests are the unit of parallelism here; BLAS threads under them only contend.
+        with threadpool_limits(1, "blas"):
+            service = Service(settings or load_settings())
+            yield {"service": service}
+            service.close()
+
+    application = FastAPIOffline(
+        title="bayesrec",
+        summary="Predicted ratings with their uncertainty, and top-N lists",
+        version=version("bayesrec"),
+        lifespan=lifespan,
+        redoc_url=None,
+        redirect_slashes=False,
+        max_body_size=limits.BODY_BYTES,
+    )
+    for module in pkgutil.iter_modules(routes.__path__, f"{routes.__name__}."):
+        application.router.routes.extend(importlib.import_module(module.name).router.routes)
+    application.add_middleware(RawPath)
+    problems.install(application)
+    _declare_key(application)
+    return application
+
+
+def _declare_key(application: FastAPI) -> None:
+    generate = application.openapi
+
+    def openapi() -> dict[str, Any]:
+        schema = generate()
+        schema["components"]["securitySchemes"] = {"key": {"type": "http", "scheme": "bearer"}}
+        return schema
+
+    application.openapi = openapi  # type: ignore[method-assign]

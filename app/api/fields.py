@@ -1,0 +1,33 @@
+"""The types that requests are made of."""
+
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator
+
+from app import limits
+from app.values import check_id, parse_time
+from posterior.errors import InputError
+
+
+class Body(BaseModel):
+    """Nothing is coerced, and an unknown field is an error."""
+
+    model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False)
+
+
+def _digits(value: Any) -> Any:
+    return str(value) if type(value) is int else value
+
+
+def _time(value: Any) -> int:
+    if type(value) not in (str, int, float):
+        raise InputError("a timestamp is ISO 8601 text or a Unix time")
+    return parse_time(value)
+
+
+Id = Annotated[str, Field(min_length=1, max_length=limits.ID_LENGTH), AfterValidator(check_id)]
+BodyId = Annotated[Id, BeforeValidator(_digits, json_schema_input_type=Id | int)]
+Timestamp = Annotated[int, PlainValidator(_time, json_schema_input_type=str | float)]
+Level = Annotated[float, Field(gt=0, lt=1, description="The least that the interval must hold")]
+ListLength = Annotated[int, Field(ge=1, le=limits.LIST_LENGTH)]
+Serial = Annotated[int, Field(ge=0, lt=2**31)]

@@ -1,0 +1,1 @@
+"""One module for each resource. The application mounts every module's `router`."""

@@ -1,0 +1,53 @@
+"""Storing and deleting ratings."""
+
+from fastapi import BackgroundTasks, Request
+from pydantic import Field
+
+from app import limits
+from app.api.fields import Body, BodyId, Id, Timestamp
+from app.api.routing import keyed_router, service_of
+from app.store import ratings, state
+from posterior.errors import InputError
+from posterior.scale import DEFAULT_SCALE
+
+router = keyed_router("write", "ratings")
+
+
+class NewRating(Body):
+    user_id: BodyId
+    item_id: BodyId
+    rating: float
+    timestamp: Timestamp | None = Field(None, description="ISO 8601 or Unix time; now if left out")
+
+
+class NewRatings(Body):
+    ratings: list[NewRating] = Field(min_length=1, max_length=limits.BATCH)
+
+
+@router.post("/v1/ratings")
+def store_ratings(request: Request, body: NewRatings, later: BackgroundTasks) -> ratings.Counts:
+    """Store all of the ratings or none. The reply means that they are durable."""
+    service, counts = service_of(request), ratings.Counts()
+    rows = [(row.user_id, row.item_id, row.rating, row.timestamp) for row in body.ratings]
+    with service.database.write() as connection:
+        scale = state.stored_scale(connection) or state.adopt_scale(
+            connection, service.settings.scale or DEFAULT_SCALE
+        )
+        for position, row in enumerate(body.ratings):
+            if not scale.contains(row.rating):
+                raise InputError(
+                    f"body.ratings.{position}.rating: {row.rating:g} is not on the scale {scale}. "
+                    "Nothing was stored."
+                )
+        ratings.put(connection, rows, counts, over_http=True)
+    later.add_task(service.warm, {row.user_id for row in body.ratings})
+    return counts
+
+
+@router.delete("/v1/users/{user_id:id}/ratings/{item_id:id}", status_code=204)
+def delete_rating(request: Request, user_id: Id, item_id: Id, later: BackgroundTasks) -> None:
+    """Delete a rating, if there is one."""
+    service = service_of(request)
+    with service.database.write() as connection:
+        ratings.remove(connection, user_id, item_id)
+    later.add_task(service.warm, [user_id])

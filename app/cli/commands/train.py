@@ -1,0 +1,53 @@
+from pathlib import Path
+
+import click
+
+from app.cli.file_options import file_options
+from app.cli.options import EXISTING_FILE, training_options
+from app.cli.output import describe_training, progress_bar
+from app.files.layout import Layout
+from training.options import Options
+
+
+@click.command("train")
+@training_options
+@click.option("--ratings", type=EXISTING_FILE, help="Train on this file, with no database.")
+@click.option("--output", type=click.Path(path_type=Path), help="A new folder for its snapshot.")
+@file_options
+def command(options: Options, ratings: Path | None, output: Path | None, layout: Layout) -> None:
+    """Train on the stored ratings and make the model live."""
+    if ratings and output:
+        train_offline(ratings, layout, options, output)
+    elif ratings or output:
+        raise click.UsageError("--ratings and --output go together.")
+    else:
+        train_on_database(options)
+
+
+def train_on_database(options: Options) -> None:
+    from app.jobs.run import train_now
+    from app.settings import load_settings
+    from app.store import models
+    from app.store.database import Database
+
+    settings = load_settings()
+    database = Database(settings)
+    with progress_bar("Training") as progress:
+        version = train_now(settings, database, options, progress)
+    with database.read() as connection:
+        click.echo(describe_training(models.get(connection, version).report))
+    click.echo(f"Model {version} is live.")
+
+
+def train_offline(path: Path, layout: Layout, options: Options, output: Path) -> None:
+    from app.files.ratings import load_ratings
+    from app.settings import load_settings
+    from posterior.snapshot import check_vacant
+    from training.fit import fit
+
+    check_vacant(output)
+    with progress_bar("Training") as progress:
+        snapshot = fit(load_ratings(path, layout), options, progress, load_settings().liked_from)
+    snapshot.save(output)
+    click.echo(describe_training(snapshot.report))
+    click.echo(f"Saved for the scale {snapshot.scale}. To serve it: bayesrec models add {output}")

@@ -1,0 +1,35 @@
+"""The entry point."""
+
+import importlib
+import pkgutil
+from typing import Any
+
+import click
+
+from app.cli import commands
+from app.errors import RefusalError
+from posterior.errors import InputError
+
+
+class Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        """What the user can mend gets a message, not a traceback."""
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise
+        except (InputError, RefusalError, OSError) as error:
+            raise click.ClickException(str(error)) from error
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="bayesrec")
+def main() -> None:
+    """A recommendation service that says how sure it is.
+
+    Settings come from environment variables that start with BAYESREC_.
+    """
+
+
+for module in pkgutil.iter_modules(commands.__path__, f"{commands.__name__}."):
+    main.add_command(importlib.import_module(module.name).command)

@@ -1,0 +1,1 @@
+"""What a worker keeps in memory, and the answers that it gives from it."""

@@ -1,0 +1,60 @@
+"""What is current: the scale, the live model, and the revisions that caches are checked against."""
+
+from typing import NamedTuple
+
+from sqlalchemy import Connection, bindparam, select, update
+
+from app.store.database import Database
+from app.store.schema import state, users
+from posterior.errors import InputError
+from posterior.scale import Scale
+
+
+class Head(NamedTuple):
+    live_version: int | None
+    catalogue_revision: int
+    user_revision: int | None  # None: the user has never rated
+
+
+_HEAD = select(
+    state.c.live_version,
+    state.c.catalogue_revision,
+    select(users.c.revision).where(users.c.user_id == bindparam("user_id")).scalar_subquery(),
+)
+
+
+def head(connection: Connection, user_id: str = "") -> Head:
+    return Head(*connection.execute(_HEAD, {"user_id": user_id}).one())
+
+
+class SqliteHeads:
+    """`head` in a few microseconds, on a connection kept for one thread. It never waits for a
+    writer, so an event loop may call it."""
+
+    def __init__(self, database: Database) -> None:
+        self._connection = database.engine.raw_connection()
+        self._cursor, self._sql = self._connection.cursor(), str(_HEAD.compile(database.engine))
+
+    def __call__(self, user_id: str) -> Head:
+        self._cursor.execute(self._sql, (user_id,))
+        return Head(*self._cursor.fetchall()[0])
+
+    def close(self) -> None:
+        self._connection.close()
+
+
+def stored_scale(connection: Connection) -> Scale | None:
+    text = connection.scalar(select(state.c.scale))
+    return Scale.parse(text) if text else None
+
+
+def adopt_scale(connection: Connection, scale: Scale) -> Scale:
+    """Set the scale, or widen it."""
+    text = connection.scalar(select(state.c.scale).with_for_update())
+    if text and not scale.includes(Scale.parse(text)):
+        raise InputError(
+            f"The stored ratings are on the scale {text}. It can be widened, "
+            f"but {scale} leaves some of it out."
+        )
+    connection.execute(update(state).values(scale=str(scale)))
+    return scale

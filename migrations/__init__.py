@@ -1,0 +1,1 @@
+"""Alembic migrations, which run whenever the database is opened."""

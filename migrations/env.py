@@ -1,0 +1,6 @@
+"""Runs on the connection, and in the transaction, that `app.store.database` hands over."""
+
+from alembic import context
+
+context.configure(connection=context.config.attributes["connection"])
+context.run_migrations()

@@ -1,0 +1,1 @@
+"""Named by date and purpose."""
