@@ -28,6 +28,8 @@ class Settings(BaseSettings):
     database_url: str | None = Field(default=None, repr=False)  # None: SQLite in the data folder
     scale: Annotated[Scale | None, NoDecode, BeforeValidator(_scale)] = None
     liked_from: float | None = Field(default=None, allow_inf_nan=False)
+    auto_retrain: bool = True
+    ray_address: str | None = None  # None: train on this machine
     cache_megabytes: int = Field(default=128, ge=1)  # of users' posteriors, in each worker
     read_key: Keys = ()
     write_key: Keys = ()

@@ -29,7 +29,7 @@ from training.models import learner_for
 from training.options import Options
 from training.ratings import Ratings
 from training.splits import Case, cases, hold_out
-from training.workers import Workers, threads
+from training.workers import Workers, open_workers
 
 ROUNDS_TO_ADAPT = 3  # of ALS, once the held-out ratings are back
 
@@ -39,9 +39,10 @@ def fit(
     options: Options | None = None,
     progress: Progress = lambda _: None,
     liked_from: float | None = None,
+    ray_address: str | None = None,
 ) -> Snapshot:
     options, started = options or Options(), time.perf_counter()
-    with threads(options.threads) as workers:
+    with open_workers(options.threads, ray_address) as workers:
         learner = learner_for(options, workers)
         trial = _try_out(
             ratings, options.seed, learner, workers, part_of(progress, 0, 0.5), liked_from

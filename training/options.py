@@ -19,6 +19,7 @@ class Options:
     sweeps: int | None = None
     seed: int = 0
     threads: int | None = None  # None: all that this process may use
+    device: str = "cpu"  # where PyTorch trains
 
     def __post_init__(self) -> None:
         if self.model not in MODELS:

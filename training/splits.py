@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from posterior.arrays import Floats, Indices
+from posterior.arrays import Doubles, Floats, Indices
 from posterior.errors import InputError
 from training.ratings import Ratings
 
@@ -30,6 +30,7 @@ def split(
     ratings: Ratings, *, by_time: bool = False, share: float = 0.1, seed: int = 0
 ) -> tuple[Ratings, Ratings]:
     """Training and test ratings; the latter are a random share, or the latest."""
+    order: Doubles
     if not by_time:
         order = np.random.default_rng(seed).permutation(len(ratings)).astype(np.float64)
     elif ratings.times is not None and ratings.times.min() < ratings.times.max():

@@ -8,7 +8,7 @@ import math
 import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple, Protocol, TypeVar
@@ -76,6 +76,12 @@ def threads(count: int | None = None) -> Iterator[Threads]:
     """A pool of threads, with BLAS held to one: its own under ours would fight for the cores."""
     with threadpool_limits(1, "blas"), ThreadPoolExecutor(count or usable_cpus()) as pool:
         yield Threads(pool)
+
+
+def open_workers(count: int | None, ray_address: str | None) -> AbstractContextManager[Workers]:
+    if ray_address is not None:
+        raise NotImplementedError("training on a Ray cluster")
+    return threads(count)
 
 
 def usable_cpus(cgroup: Path = Path("/sys/fs/cgroup")) -> int:

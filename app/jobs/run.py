@@ -35,9 +35,8 @@ def train_now(settings: Settings, database: Database, options: Options, progress
 def run(settings: Settings, database: Database, job: jobs.Job, progress: Progress) -> int:
     try:
         with _holding_lease(database, job.id, progress) as report:
-            snapshot = fit(
-                _stored_ratings(database), Options(**job.options), report, settings.liked_from
-            )
+            stored, options = _stored_ratings(database), Options(**job.options)
+            snapshot = fit(stored, options, report, settings.liked_from, settings.ray_address)
             folder = registry.keep(settings, snapshot)
         with database.write() as connection:
             version = models.add(connection, folder, snapshot.report)

@@ -15,6 +15,7 @@ state = Table(
     Column("scale", Text),
     Column("live_version", Integer),
     Column("catalogue_revision", BigInteger, nullable=False),
+    Column("erasures", BigInteger, nullable=False),  # how many there have been
 )
 
 ratings = Table(
@@ -77,14 +78,23 @@ models = Table(
     sqlite_autoincrement=True,
 )
 
+# Sums over incoming ratings, each scored before it was learnt.
+live_scores = Table(
+    "live_scores",
+    metadata,
+    Column("model_version", Integer, primary_key=True, autoincrement=False),
+    Column("ratings", BigInteger, nullable=False),
+    Column("squared_error", Double, nullable=False),
+    Column("covered", BigInteger, nullable=False),  # ratings that fell within their interval
+    Column("stated", Double, nullable=False),  # the probabilities of those intervals
+)
+
 jobs = Table(
     "jobs",
     metadata,
     Column("id", Integer, primary_key=True),
     Column("status", Text, nullable=False),
-    Column(
-        "active", Boolean, unique=True
-    ),  # true while queued or running, else null: one at a time
+    Column("active", Boolean, unique=True),  # true until it ends, then null: one at a time
     Column("options", JSON, nullable=False),
     Column("progress", Double, nullable=False),
     Column("model_version", Integer),

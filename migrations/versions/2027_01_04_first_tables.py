@@ -16,8 +16,9 @@ def upgrade() -> None:
         sa.Column("scale", sa.Text),
         sa.Column("live_version", sa.Integer),
         sa.Column("catalogue_revision", sa.BigInteger, nullable=False),
+        sa.Column("erasures", sa.BigInteger, nullable=False),
     )
-    op.bulk_insert(state, [{"id": 1, "catalogue_revision": 0}])
+    op.bulk_insert(state, [{"id": 1, "catalogue_revision": 0, "erasures": 0}])
     op.create_table(
         "ratings",
         sa.Column("user_id", Id, primary_key=True),
@@ -60,6 +61,14 @@ def upgrade() -> None:
         sa.Column("created_at", sa.BigInteger, nullable=False),
         sa.Column("report", sa.JSON, nullable=False),
         sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "live_scores",
+        sa.Column("model_version", sa.Integer, primary_key=True, autoincrement=False),
+        sa.Column("ratings", sa.BigInteger, nullable=False),
+        sa.Column("squared_error", sa.Double, nullable=False),
+        sa.Column("covered", sa.BigInteger, nullable=False),
+        sa.Column("stated", sa.Double, nullable=False),
     )
     op.create_table(
         "jobs",

@@ -1,11 +1,13 @@
 """The compiled kernel against its NumPy twin, `gaussian.row_conditional`."""
 
 import os
+import re
 import subprocess
 import sys
 
 import numpy as np
 import pytest
+from llvmlite import binding
 from numpy.testing import assert_allclose
 
 from posterior.arrays import SparseRows
@@ -99,11 +101,9 @@ def test_a_precision_that_is_not_positive_is_an_error_and_not_a_nan(rng):
 
 
 def test_the_kernel_is_right_without_wide_registers(tmp_path):
-    generic = {
-        "NUMBA_CPU_NAME": "generic",
-        "NUMBA_CPU_FEATURES": " ",
-        "NUMBA_CACHE_DIR": str(tmp_path),
-    }
+    host = binding.get_host_cpu_features().flatten()
+    narrow = re.sub(r"\+(avx512|avx10|evex512)", r"-\1", host)
+    generic = {"NUMBA_CPU_FEATURES": narrow, "NUMBA_CACHE_DIR": str(tmp_path)}
     command = [sys.executable, "-m", "pytest", "-q", __file__, "-k", "twin"]
     result = subprocess.run(command, env=os.environ | generic, capture_output=True, text=True)
     assert result.returncode == 0, result.stdout + result.stderr

@@ -23,6 +23,7 @@ class Retrain(Body):
     sweeps: int | None = None
     seed: int = Options.seed
     threads: int | None = None
+    device: str = Options.device
 
 
 class Job(BaseModel):

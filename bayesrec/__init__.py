@@ -1,0 +1,1 @@
+"""bayesrec from Python."""
