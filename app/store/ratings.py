@@ -92,6 +92,16 @@ def of_user(connection: Connection, user_id: str) -> dict[str, float]:
     return {item_id: rating for item_id, rating in connection.execute(query).all()}  # noqa: C416
 
 
+def page(
+    connection: Connection, user_id: str, after: str | None, limit: int
+) -> list[tuple[str, float, int]]:
+    """A user's (item id, rating, time) in item order, from the first item past `after`."""
+    query = select(ratings.c.item_id, ratings.c.rating, ratings.c.rated_at)
+    query = query.where(ratings.c.user_id == user_id, ratings.c.item_id > (after or ""))
+    found = connection.execute(query.order_by(ratings.c.item_id).limit(limit))
+    return [(item_id, rating, rated_at) for item_id, rating, rated_at in found]
+
+
 def any_stored(connection: Connection) -> bool:
     return connection.scalar(select(ratings.c.rating).limit(1)) is not None
 

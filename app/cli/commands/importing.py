@@ -35,3 +35,21 @@ def import_ratings_file(file: Path, layout: Layout, as_json: bool = False) -> No
     else:
         summary = ", ".join(f"{count:,} {name}" for name, count in asdict(counts).items())
         click.echo(f"Ratings on the scale {scale}: {summary}.")
+
+
+def import_items_file(file: Path) -> None:
+    import csv
+
+    from app.settings import load_settings
+    from app.store import items
+    from app.store.database import Database
+    from app.values import check_id
+
+    with file.open(newline="", encoding="utf-8-sig") as text:
+        changes = [
+            {"item_id": check_id(item_id), "title": title, "categories": categories.split("|")}
+            for item_id, title, categories in list(csv.reader(text))[1:]
+        ]
+    with Database(load_settings()).write() as connection:
+        items.put(connection, changes)
+    click.echo(f"Stored {len(changes):,} items.")
