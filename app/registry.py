@@ -3,7 +3,7 @@
 import uuid
 
 from app.settings import Settings
-from app.store import models, state
+from app.store import models, ratings, state
 from app.store.database import Database
 from posterior.errors import InputError
 from posterior.snapshot import Snapshot
@@ -29,7 +29,7 @@ def add(settings: Settings, database: Database, snapshot: Snapshot) -> int:
             )
     folder = keep(settings, snapshot)
     with database.write() as connection:
-        version = models.add(connection, folder, snapshot.report)
+        version = models.add(connection, folder, snapshot, ratings.total_changes(connection))
         if state.head(connection).live_version is None:
             models.set_live(connection, version)
     return version

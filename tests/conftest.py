@@ -4,7 +4,12 @@ import numpy as np
 import pytest
 from hypothesis import settings as hypothesis_settings
 
-pytest_plugins = ["tests.support.camps", "tests.support.service", "tests.support.real_data"]
+pytest_plugins = [
+    "tests.support.camps",
+    "tests.support.databases",
+    "tests.support.service",
+    "tests.support.real_data",
+]
 
 hypothesis_settings.register_profile("seeded", derandomize=True, max_examples=50, deadline=None)
 hypothesis_settings.load_profile("seeded")

@@ -35,11 +35,13 @@ def train_now(settings: Settings, database: Database, options: Options, progress
 def run(settings: Settings, database: Database, job: jobs.Job, progress: Progress) -> int:
     try:
         with _holding_lease(database, job.id, progress) as report:
+            with database.read() as connection:
+                changes = ratings.total_changes(connection)
             stored, options = _stored_ratings(database), Options(**job.options)
             snapshot = fit(stored, options, report, settings.liked_from, settings.ray_address)
             folder = registry.keep(settings, snapshot)
         with database.write() as connection:
-            version = models.add(connection, folder, snapshot.report)
+            version = models.add(connection, folder, snapshot, changes)
             if not jobs.end(connection, job.id, "succeeded", progress=1, model_version=version):
                 raise ConflictError(ENDED)
             models.set_live(connection, version)

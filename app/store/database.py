@@ -2,69 +2,95 @@
 
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
-from typing import Any
+from contextlib import contextmanager
 
-from alembic import command
-from alembic.config import Config
-from pysqlite3 import dbapi2 as sqlite3
-from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, make_url
+from sqlalchemy import Connection, Table, exc, inspect
 from sqlalchemy.dialects import postgresql, sqlite
 
+from app.errors import NotReadyError
 from app.settings import Settings
+from app.store import engines, schema
+from posterior.errors import InputError
 
-BUSY_SECONDS = 60
+MIGRATION_LOCK = int.from_bytes(b"bayesrec")
+BUSY = "The database is busy, perhaps with an import. Try again shortly."
+UNAVAILABLE = (exc.OperationalError, NotReadyError)  # the errors that waiting may mend
 
 
 class Database:
     def __init__(self, settings: Settings) -> None:
         """Connect, making the data folder and migrating as needed."""
         settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
-        default = URL.create("sqlite", database=str(settings.data_dir / "bayesrec.db"))
-        url = make_url(settings.database_url or default)
-        self.is_sqlite = url.get_backend_name() == "sqlite"
-        self.engine = _sqlite_engine(url) if self.is_sqlite else create_engine(url)
-        # SQLite's own waiting polls; within a process, writers can queue properly.
-        self._one_writer = threading.Lock() if self.is_sqlite else nullcontext()
-        self._migrate()
+        self.engine = engines.engine_for(settings)
+        self.is_sqlite = self.engine.name == "sqlite"
+        # SQLite's own waiting polls; within a process, writers can queue properly. On PostgreSQL,
+        # writers that wait for a lock must leave connections for readers.
+        self._writers = threading.Semaphore(1 if self.is_sqlite else engines.POSTGRES_POOL // 2)
+        try:
+            self._migrate()
+        except exc.DBAPIError as error:
+            place, cause = engines.place_of(self.engine), " ".join(str(error.orig).split())
+            raise NotReadyError(f"Cannot open the database {place}: {cause}") from None
 
     def read(self) -> Connection:
         """A connection to use in a `with`. Each statement sees all that was committed before it."""
-        return self.engine.connect()
+        try:
+            return self.engine.connect()
+        except exc.TimeoutError:
+            raise NotReadyError(BUSY) from None
 
     @contextmanager
     def write(self) -> Iterator[Connection]:
         """A transaction that is durable once the block ends, or else leaves no trace."""
-        with self._one_writer, self.engine.begin() as connection:
-            if self.is_sqlite:
-                # Taking the lock later, after a read, would fail at once instead of waiting.
-                connection.exec_driver_sql("BEGIN IMMEDIATE")
-            yield connection
+        if not self._writers.acquire(timeout=engines.BUSY_SECONDS):
+            raise NotReadyError(BUSY)
+        try:
+            with self.read() as connection, connection.begin():
+                if self.is_sqlite:
+                    # Taking the lock later, after a read, would fail at once instead of waiting.
+                    connection.exec_driver_sql("BEGIN IMMEDIATE")
+                yield connection
+        finally:
+            self._writers.release()
 
     def close(self) -> None:
         self.engine.dispose()
 
     def _migrate(self) -> None:
+        """With nothing to do, it takes no lock and does not import Alembic."""
+        with self.read() as connection:
+            if _is_current(connection):
+                return
+        from alembic import command
+        from alembic.config import Config
+
         config = Config()
         config.set_main_option("script_location", "migrations:.")
         with self.write() as connection:
+            if not self.is_sqlite:  # replicas that start together take turns
+                connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({MIGRATION_LOCK})")
             config.attributes["connection"] = connection
             command.upgrade(config, "head")
+
+
+def _is_current(connection: Connection) -> bool:
+    """Refuses a database that this version must not touch."""
+    tables, place = set(inspect(connection).get_table_names()), engines.place_of(connection.engine)
+    revision = None
+    if "alembic_version" in tables:
+        revision = connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
+    if revision is None and tables.isdisjoint(schema.metadata.tables):
+        return False
+    if revision is None or not revision.isdecimal() or schema.state.name not in tables:
+        raise InputError(f"{place} holds another program's tables. Give bayesrec its own database.")
+    if int(revision) > schema.FORMAT:
+        raise InputError(
+            f"The database {place} has format {int(revision)}, and this version of bayesrec reads "
+            f"up to {schema.FORMAT}. Upgrade bayesrec."
+        )
+    return int(revision) == schema.FORMAT
 
 
 def upsert(connection: Connection, table: Table) -> sqlite.Insert | postgresql.Insert:
     """An INSERT that has `on_conflict_do_update`."""
     return sqlite.insert(table) if connection.dialect.name == "sqlite" else postgresql.insert(table)
-
-
-def _sqlite_engine(url: URL) -> Engine:
-    # pysqlite3 brings a current SQLite. Before 3.51.3, a race in WAL mode could lose commits.
-    arguments = {"isolation_level": None, "timeout": BUSY_SECONDS}
-    engine = create_engine(url, module=sqlite3, connect_args=arguments, max_overflow=-1)
-
-    @event.listens_for(engine, "connect")
-    def configure(connection: Any, _: Any) -> None:
-        connection.execute("PRAGMA journal_mode = WAL")
-        connection.execute("PRAGMA synchronous = FULL")
-
-    return engine

@@ -5,8 +5,10 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, insert, select, update
 
 from app.errors import NotFoundError
+from app.store import ratings
 from app.store.schema import models, state
 from app.values import now
+from posterior.snapshot import Snapshot
 
 
 class ModelRecord(NamedTuple):
@@ -14,17 +16,27 @@ class ModelRecord(NamedTuple):
     folder: str
     created_at: int
     report: dict[str, Any]
+    scale: str
+    changes: int
     live: bool
 
 
+_LIVE = select(state.c.live_version).scalar_subquery()
 _RECORDS = select(
-    *models.c["version", "folder", "created_at", "report"],
-    models.c.version.is_not_distinct_from(select(state.c.live_version).scalar_subquery()),
+    *models.c["version", "folder", "created_at", "report", "scale", "changes"],
+    models.c.version.is_not_distinct_from(_LIVE),
 )
 
 
-def add(connection: Connection, folder: str, report: dict[str, Any]) -> int:
-    row = insert(models).values(folder=folder, created_at=now(), report=report)
+def add(connection: Connection, folder: str, snapshot: Snapshot, changes: int) -> int:
+    """`changes` is `ratings.total_changes` from before the ratings were read for training."""
+    row = insert(models).values(
+        folder=folder,
+        created_at=now(),
+        report=snapshot.report,
+        scale=str(snapshot.scale),
+        changes=changes,
+    )
     return int(connection.execute(row.returning(models.c.version)).scalar_one())
 
 
@@ -33,6 +45,17 @@ def get(connection: Connection, version: int) -> ModelRecord:
     if row is None:
         raise NotFoundError(f"There is no model version {version}.")
     return ModelRecord._make(row)
+
+
+def live(connection: Connection) -> ModelRecord | None:
+    row = connection.execute(_RECORDS.where(models.c.version == _LIVE)).first()
+    return ModelRecord._make(row) if row else None
+
+
+def changes_since_training(connection: Connection) -> int | None:
+    """Ratings added, replaced or deleted since the live model's were read. None with no model."""
+    record = live(connection)
+    return ratings.total_changes(connection) - record.changes if record else None
 
 
 def newest_first(connection: Connection) -> list[ModelRecord]:

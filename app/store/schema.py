@@ -2,6 +2,7 @@
 
 from sqlalchemy import JSON, BigInteger, Boolean, Column, Double, Integer, MetaData, Table, Text
 
+FORMAT = 1  # the number of the last migration
 metadata = MetaData()
 
 # Ids compare byte by byte on every database: exact, quick, and in one order.
@@ -16,6 +17,7 @@ state = Table(
     Column("live_version", Integer),
     Column("catalogue_revision", BigInteger, nullable=False),
     Column("erasures", BigInteger, nullable=False),  # how many there have been
+    Column("retraining_paused", Boolean, nullable=False),  # someone chose the live model
 )
 
 ratings = Table(
@@ -75,6 +77,8 @@ models = Table(
     Column("folder", Text, nullable=False),  # within the snapshot folder
     Column("created_at", BigInteger, nullable=False),
     Column("report", JSON, nullable=False),
+    Column("scale", Text, nullable=False),
+    Column("changes", BigInteger, nullable=False),  # the total of `rating_changes` that it saw
     sqlite_autoincrement=True,
 )
 
@@ -95,6 +99,7 @@ jobs = Table(
     Column("id", Integer, primary_key=True),
     Column("status", Text, nullable=False),
     Column("active", Boolean, unique=True),  # true until it ends, then null: one at a time
+    Column("reason", Text),  # why it started by itself; null if someone asked for it
     Column("options", JSON, nullable=False),
     Column("progress", Double, nullable=False),
     Column("model_version", Integer),

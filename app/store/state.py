@@ -14,12 +14,14 @@ class Head(NamedTuple):
     live_version: int | None
     catalogue_revision: int
     user_revision: int | None  # None: the user has never rated
+    erasures: int
 
 
 _HEAD = select(
     state.c.live_version,
     state.c.catalogue_revision,
     select(users.c.revision).where(users.c.user_id == bindparam("user_id")).scalar_subquery(),
+    state.c.erasures,
 )
 
 

@@ -17,8 +17,11 @@ def upgrade() -> None:
         sa.Column("live_version", sa.Integer),
         sa.Column("catalogue_revision", sa.BigInteger, nullable=False),
         sa.Column("erasures", sa.BigInteger, nullable=False),
+        sa.Column("retraining_paused", sa.Boolean, nullable=False),
     )
-    op.bulk_insert(state, [{"id": 1, "catalogue_revision": 0, "erasures": 0}])
+    op.bulk_insert(
+        state, [{"id": 1, "catalogue_revision": 0, "erasures": 0, "retraining_paused": False}]
+    )
     op.create_table(
         "ratings",
         sa.Column("user_id", Id, primary_key=True),
@@ -60,6 +63,8 @@ def upgrade() -> None:
         sa.Column("folder", sa.Text, nullable=False),
         sa.Column("created_at", sa.BigInteger, nullable=False),
         sa.Column("report", sa.JSON, nullable=False),
+        sa.Column("scale", sa.Text, nullable=False),
+        sa.Column("changes", sa.BigInteger, nullable=False),
         sqlite_autoincrement=True,
     )
     op.create_table(
@@ -75,6 +80,7 @@ def upgrade() -> None:
         sa.Column("id", sa.Integer, primary_key=True),
         sa.Column("status", sa.Text, nullable=False),
         sa.Column("active", sa.Boolean, unique=True),
+        sa.Column("reason", sa.Text),
         sa.Column("options", sa.JSON, nullable=False),
         sa.Column("progress", sa.Double, nullable=False),
         sa.Column("model_version", sa.Integer),

@@ -6,6 +6,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+import pytest
 
 from tests.support.camps import write_csv
 
@@ -47,12 +48,14 @@ def test_a_retrained_model_is_swapped_in_under_load(serve, camps_file):
     assert server.predict("a9", "Z")["basis"] == "personal"
 
 
+@pytest.mark.sqlite_only
 def test_a_job_with_nothing_to_learn_from_fails_and_says_why(serve):
     server = serve()
     job = server.finished(server.post("/v1/admin/retrain"))
     assert (job["status"], job["error"]) == ("failed", "There are no ratings.")
 
 
+@pytest.mark.sqlite_only
 def test_the_demo_is_labelled_as_generated(serve):
     assert all(each["title"].endswith("(generated)") for each in serve("--demo").recommend("1"))
 
@@ -77,6 +80,7 @@ def test_a_snapshot_for_another_scale_is_refused(bayesrec, camps_file, tmp_path)
     assert "--scale 1:5:1" in bayesrec("models", "add", tmp_path / "model", status=1).output
 
 
+@pytest.mark.sqlite_only
 def test_real_ratings_are_predicted_well_over_http(serve, real_data, tmp_path):
     with (real_data / "ml-latest-small/ratings.csv").open() as file:
         header, *rows = csv.reader(file)

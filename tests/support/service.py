@@ -2,7 +2,6 @@
 
 import os
 import signal
-import socket
 import subprocess
 import sys
 import time
@@ -20,6 +19,7 @@ from app.cli.main import main
 from app.settings import load_settings
 from app.store.database import Database
 from tests.support.camps import camp_rows
+from tests.support.postgres import free_port
 
 KEYS = {role: f"test-{role}-key" for role in ("read", "write", "admin", "metrics")}
 
@@ -73,12 +73,6 @@ class Api:
     def _json(response):
         assert response.is_success, response.text
         return response.json()
-
-
-@pytest.fixture
-def database_url():
-    """None: SQLite, in the data folder."""
-    return
 
 
 @pytest.fixture
@@ -140,11 +134,6 @@ class Server(Api):
         with suppress(ProcessLookupError):
             os.killpg(self.process.pid, signal.SIGKILL)
         self.process.wait()
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
 
 
 @contextmanager
