@@ -9,6 +9,7 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, suppress
+from importlib.util import find_spec
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple, Protocol, TypeVar
@@ -17,6 +18,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from posterior.arrays import Floats, SparseRows
+from posterior.errors import InputError
 
 Step = TypeVar("Step")
 Result = TypeVar("Result")
@@ -79,9 +81,14 @@ def threads(count: int | None = None) -> Iterator[Threads]:
 
 
 def open_workers(count: int | None, ray_address: str | None) -> AbstractContextManager[Workers]:
-    if ray_address is not None:
-        raise NotImplementedError("training on a Ray cluster")
-    return threads(count)
+    """`count` threads, here or on each node of a Ray cluster. None: one for each processor."""
+    if ray_address is None:
+        return threads(count)
+    if find_spec("ray") is None:
+        raise InputError("Training on a cluster needs Ray: pip install 'bayesrec[ray]'")
+    from training.cluster import on_cluster
+
+    return on_cluster(ray_address, count)
 
 
 def usable_cpus(cgroup: Path = Path("/sys/fs/cgroup")) -> int:

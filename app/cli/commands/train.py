@@ -13,24 +13,33 @@ from training.options import Options
 @training_options
 @click.option("--ratings", type=EXISTING_FILE, help="Train on this file, with no database.")
 @click.option("--output", type=click.Path(path_type=Path), help="A new folder for its snapshot.")
+@click.option(
+    "--ray",
+    metavar="ADDRESS",
+    help="Train on the Ray cluster whose head is at HOST:PORT. --threads is then for each node.",
+)
 @file_options
-def command(options: Options, ratings: Path | None, output: Path | None, layout: Layout) -> None:
+def command(
+    options: Options, ratings: Path | None, output: Path | None, ray: str | None, layout: Layout
+) -> None:
     """Train on the stored ratings and make the model live."""
     if ratings and output:
-        train_offline(ratings, layout, options, output)
+        train_offline(ratings, layout, options, output, ray)
     elif ratings or output:
         raise click.UsageError("--ratings and --output go together.")
     else:
-        train_on_database(options)
+        train_on_database(options, ray)
 
 
-def train_on_database(options: Options) -> None:
+def train_on_database(options: Options, ray: str | None = None) -> None:
     from app.jobs.run import train_now
     from app.settings import load_settings
     from app.store import models
     from app.store.database import Database
 
     settings = load_settings()
+    if ray:
+        settings = settings.model_copy(update={"ray_address": ray})
     database = Database(settings)
     with progress_bar("Training") as progress:
         version = train_now(settings, database, options, progress)
@@ -39,15 +48,19 @@ def train_on_database(options: Options) -> None:
     click.echo(f"Model {version} is live.")
 
 
-def train_offline(path: Path, layout: Layout, options: Options, output: Path) -> None:
+def train_offline(
+    path: Path, layout: Layout, options: Options, output: Path, ray: str | None
+) -> None:
     from app.files.ratings import load_ratings
     from app.settings import load_settings
     from posterior.snapshot import check_vacant
     from training.fit import fit
 
     check_vacant(output)
+    settings = load_settings()
     with progress_bar("Training") as progress:
-        snapshot = fit(load_ratings(path, layout), options, progress, load_settings().liked_from)
+        ratings = load_ratings(path, layout)
+        snapshot = fit(ratings, options, progress, settings.liked_from, ray or settings.ray_address)
     snapshot.save(output)
     click.echo(describe_training(snapshot.report))
     click.echo(f"Saved for the scale {snapshot.scale}. To serve it: bayesrec models add {output}")
