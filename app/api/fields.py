@@ -25,9 +25,27 @@ def _time(value: Any) -> int:
     return parse_time(value)
 
 
+def _storable(text: str) -> str:
+    if "\0" in text:
+        raise InputError("text cannot hold the character NUL")
+    return text
+
+
 Id = Annotated[str, Field(min_length=1, max_length=limits.ID_LENGTH), AfterValidator(check_id)]
 BodyId = Annotated[Id, BeforeValidator(_digits, json_schema_input_type=Id | int)]
 Timestamp = Annotated[int, PlainValidator(_time, json_schema_input_type=str | float)]
 Level = Annotated[float, Field(gt=0, lt=1, description="The least that the interval must hold")]
 ListLength = Annotated[int, Field(ge=1, le=limits.LIST_LENGTH)]
 Serial = Annotated[int, Field(ge=0, lt=2**31)]
+Seed = Annotated[int, Field(ge=0, lt=2**64, description="Makes `explore` repeat its draw")]
+ItemIds = Annotated[list[BodyId], Field(max_length=limits.BATCH)]
+Title = Annotated[str, Field(max_length=limits.TITLE_LENGTH), AfterValidator(_storable)]
+Category = Annotated[
+    str, Field(min_length=1, max_length=limits.CATEGORY_LENGTH), AfterValidator(_storable)
+]
+Categories = Annotated[list[Category], Field(max_length=limits.CATEGORIES)]
+Search = Annotated[
+    str,
+    Field(max_length=limits.SEARCH_LENGTH, description="Words that the title must all hold"),
+    AfterValidator(_storable),
+]

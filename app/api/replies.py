@@ -9,6 +9,11 @@ class FromModel(BaseModel):
     model_version: int
 
 
+class Named(BaseModel):
+    item_id: str
+    title: str | None
+
+
 class Interval(BaseModel):
     """The shortest run of levels that holds at least the probability asked for."""
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, select, update
+from sqlalchemy import Connection, Executable, select, update
 
 from app.store.database import upsert
 from app.store.schema import items, state
@@ -17,6 +17,9 @@ class Item(NamedTuple):
     categories: list[str]
     hidden: bool
     deleted: bool
+
+
+_ITEMS = select(*items.c[Item._fields])
 
 
 def put(connection: Connection, changes: Sequence[dict[str, Any]]) -> None:
@@ -41,5 +44,21 @@ def put(connection: Connection, changes: Sequence[dict[str, Any]]) -> None:
 
 
 def changed_since(connection: Connection, revision: int) -> list[Item]:
-    query = select(*items.c[Item._fields]).where(items.c.revision > revision)
+    return _read(connection, _ITEMS.where(items.c.revision > revision))
+
+
+def by_id(connection: Connection, item_ids: Sequence[str]) -> dict[str, Item]:
+    """Those that have been posted or deleted, of up to a page of ids."""
+    found = _read(connection, _ITEMS.where(items.c.item_id.in_(item_ids)))
+    return {item.item_id: item for item in found}
+
+
+def page(connection: Connection, search: str, after: str | None, limit: int) -> list[Item]:
+    """In the order of their ids: the items, unless deleted, whose title holds every word."""
+    matches = [items.c.title.icontains(word, autoescape=True) for word in search.split()]
+    query = _ITEMS.where(~items.c.deleted, items.c.item_id > (after or ""), *matches)
+    return _read(connection, query.order_by(items.c.item_id).limit(limit))
+
+
+def _read(connection: Connection, query: Executable) -> list[Item]:
     return [Item(*row) for row in connection.execute(query)]

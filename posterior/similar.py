@@ -1,0 +1,23 @@
+"""Similar items: those that the same people choose, and judge alike."""
+
+import numpy as np
+
+from posterior.arrays import Doubles, Floats, Indices, Longs
+from posterior.snapshot import Snapshot
+
+TASTE_SHARE = 0.5
+
+
+def similar(snapshot: Snapshot, item: int, items: Indices, n: int) -> tuple[Longs, Doubles]:
+    """The positions in `items` of the `n` nearest to `item`, in order, and their similarities."""
+    chosen = _cosines(snapshot.exposure.embeddings, item)
+    judged = _cosines(snapshot.factors.basis, item)
+    values = ((1 - TASTE_SHARE) * chosen + TASTE_SHARE * judged)[items]
+    order = np.argsort(-values, kind="stable")[:n]
+    return order, values[order].astype(np.float64)
+
+
+def _cosines(vectors: Floats, row: int) -> Floats:
+    lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors)) + np.float32(1e-12)
+    cosines: Floats = vectors @ vectors[row] / (lengths * lengths[row])
+    return cosines
