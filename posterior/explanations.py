@@ -94,9 +94,10 @@ def _strongest(values: Floats, count: int) -> Longs:
 
 def _pulls(designs: Floats, covariance: Doubles, residuals: Doubles) -> Floats:
     """(observations, dim): how far the fitted vector falls back without each."""
-    directions = designs @ covariance.astype(np.float32)
+    directions: Floats = designs @ covariance.astype(np.float32)
     slack = np.maximum(1 - np.einsum("ij,ij->i", directions, designs), 1e-3)
-    return directions * (residuals / slack).astype(np.float32)[:, None]
+    directions *= (residuals / slack)[:, None]
+    return directions
 
 
 def _rating_pulls(

@@ -22,7 +22,8 @@ def item_factors(factors: Factors, items: Indices, draw: int) -> Floats:
 def weighted_factors(factors: Factors, user: UserPosterior, draw: int) -> Floats:
     """`item_factors` of what the user rated, each over the standard deviation of its noise."""
     roots = factors.item_roots[user.items, draw] / np.float32(user.noise_variance**0.5)
-    return item_factors(factors, user.items, draw) * roots[:, None]
+    weighted: Floats = item_factors(factors, user.items, draw) * roots[:, None]
+    return weighted
 
 
 def factor_covariance(factors: Factors, user: UserPosterior, draw: int) -> Doubles:

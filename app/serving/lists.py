@@ -2,7 +2,7 @@
 
 import heapq
 import secrets
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +10,7 @@ import numpy as np
 from app.errors import NotFoundError
 from app.serving.catalogue import Catalogue
 from app.serving.predictions import Json, predict
-from app.serving.service import Service, User, View
+from app.serving.service import View
 from posterior.arrays import Doubles, Indices, Longs
 from posterior.explanations import explain
 from posterior.questions import questions
@@ -44,11 +44,6 @@ class Pool(NamedTuple):
 
 
 NO_FILTER, PLAIN = Filter(), Detail()
-
-
-def visitor_view(service: Service, ratings: Mapping[str, float]) -> View:
-    view = service.load_view("")
-    return view._replace(user_id=None, user=User.of(view.model, ratings))
 
 
 def recommend(

@@ -46,3 +46,15 @@ def camps_snapshot():
 @pytest.fixture
 def camps_file(tmp_path):
     return write_csv(tmp_path / "camps.csv", camp_rows())
+
+
+def unrated_by(user_id):
+    return sorted(set(ITEMS) - set(rated_by(user_id)))
+
+
+def as_visitor(ratings):
+    return [{"item_id": item, "rating": rating} for item, rating in ratings.items()]
+
+
+def ids(reply):
+    return [entry["item_id"] for entry in reply["items"]]

@@ -12,7 +12,7 @@ from app.api.fields import Body, BodyId, Categories, Id, ItemIds, Level, ListLen
 from app.api.replies import FromModel, Named, Prediction
 from app.api.routing import keyed_router, reply, service_of
 from app.serving import lists
-from app.serving.service import Service, View
+from app.serving.service import Service, User, View
 from app.store import state
 from posterior.errors import InputError
 from posterior.recommender import DEFAULT_LEVEL
@@ -138,14 +138,16 @@ async def ask(request: Request, body: QuestionRequest) -> Response:
 
 
 def _visitor(service: Service, ratings: list[VisitorRating]) -> View:
+    nobody = service.load_view("")
     with service.database.read() as connection:
-        scale = state.stored_scale(connection)
+        scale = state.stored_scale(connection) or nobody.model.recommender.snapshot.scale
     for position, row in enumerate(ratings):
-        if scale and not scale.contains(row.rating):
+        if not scale.contains(row.rating):
             raise InputError(
                 f"body.ratings.{position}.rating: {row.rating:g} is not on the scale {scale}"
             )
-    return lists.visitor_view(service, {row.item_id: row.rating for row in ratings})
+    user = User.of(nobody.model, {row.item_id: row.rating for row in ratings})
+    return nobody._replace(user_id=None, user=user)
 
 
 async def _recommend(

@@ -4,7 +4,6 @@ from datetime import datetime
 from typing import Literal
 
 from fastapi import Request
-from pydantic import Field
 
 from app.api import paging
 from app.api.fields import Id
