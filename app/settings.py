@@ -29,6 +29,11 @@ class Settings(BaseSettings):
     scale: Annotated[Scale | None, NoDecode, BeforeValidator(_scale)] = None
     liked_from: float | None = Field(default=None, allow_inf_nan=False)
     auto_retrain: bool = True
+    retrain_share: float = Field(default=0.03, gt=0, allow_inf_nan=False)  # of ratings changed
+    retrain_hours: float = Field(default=24, gt=0, allow_inf_nan=False)  # after any change
+    keep_models: int = Field(default=10, ge=2)
+    trainer: bool = True  # False: `serve` leaves jobs to `bayesrec trainer`
+    lease_seconds: int = Field(default=15, ge=2, le=86_400)  # of silence, before a job is doubted
     ray_address: str | None = None  # None: train on this machine
     cache_megabytes: int = Field(default=128, ge=1)  # of users' posteriors, in each worker
     read_key: Keys = ()

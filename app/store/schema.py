@@ -13,6 +13,7 @@ state = Table(
     "state",
     metadata,
     Column("id", Integer, primary_key=True, autoincrement=False),
+    Column("token", Text, nullable=False),  # random; it marks this database's snapshot folders
     Column("scale", Text),
     Column("live_version", Integer),
     Column("catalogue_revision", BigInteger, nullable=False),
@@ -64,6 +65,7 @@ items = Table(
     metadata,
     Column("item_id", Id, primary_key=True),
     Column("title", Text),
+    Column("search_key", Text),  # the title, without case or accents
     Column("categories", JSON, nullable=False),
     Column("hidden", Boolean, nullable=False),
     Column("deleted", Boolean, nullable=False),

@@ -1,5 +1,7 @@
 """The first tables."""
 
+import secrets
+
 import sqlalchemy as sa
 from alembic import op
 
@@ -13,6 +15,7 @@ def upgrade() -> None:
     state = op.create_table(
         "state",
         sa.Column("id", sa.Integer, primary_key=True, autoincrement=False),
+        sa.Column("token", sa.Text, nullable=False),
         sa.Column("scale", sa.Text),
         sa.Column("live_version", sa.Integer),
         sa.Column("catalogue_revision", sa.BigInteger, nullable=False),
@@ -20,7 +23,16 @@ def upgrade() -> None:
         sa.Column("retraining_paused", sa.Boolean, nullable=False),
     )
     op.bulk_insert(
-        state, [{"id": 1, "catalogue_revision": 0, "erasures": 0, "retraining_paused": False}]
+        state,
+        [
+            {
+                "id": 1,
+                "token": secrets.token_hex(4),
+                "catalogue_revision": 0,
+                "erasures": 0,
+                "retraining_paused": False,
+            }
+        ],
     )
     op.create_table(
         "ratings",
@@ -52,6 +64,7 @@ def upgrade() -> None:
         "items",
         sa.Column("item_id", Id, primary_key=True),
         sa.Column("title", sa.Text),
+        sa.Column("search_key", sa.Text),
         sa.Column("categories", sa.JSON, nullable=False),
         sa.Column("hidden", sa.Boolean, nullable=False),
         sa.Column("deleted", sa.Boolean, nullable=False),
