@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 
 from app.errors import NotReadyError
 from app.serving.service import Service
-from app.store import live_scores, models, state
+from app.store import live_scores, models, ratings, state
 from posterior.scale import DEFAULT_SCALE
 
 
@@ -49,6 +49,8 @@ def status(service: Service) -> Status:
         version = state.head(connection).live_version
         scores = live_scores.of_model(connection, version) if version else None
         changes = models.changes_since_training(connection)
+        if changes is None:
+            changes = ratings.total_changes(connection)
     liked_from = service.settings.liked_from
     with suppress(NotReadyError):  # a model keeps its own threshold when the scale is widened
         liked_from = service.live_model.get(version).recommender.liked_from
