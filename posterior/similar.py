@@ -24,7 +24,7 @@ def _tastes(snapshot: Snapshot) -> Floats:
     dim = factors.prior_precisions.shape[1]
     own = np.linalg.inv(np.linalg.cholesky(factors.prior_precisions)) @ factors.projections[:, :dim]
     linked = factors.prior_links[:, 1:] @ factors.projections  # the features are standardised
-    root = np.linalg.qr(np.concatenate([*own, *linked]) / len(own) ** 0.5, mode="r")
+    _, root = np.linalg.qr(np.concatenate([*own, *linked]) / len(own) ** 0.5)
     tastes: Floats = (factors.basis - popularity @ factors.basis / popularity.sum()) @ root.T
     return tastes
 
