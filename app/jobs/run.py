@@ -1,102 +1,110 @@
 """Running one job: ratings from the database, a model into it."""
 
 import logging
-import os
-import sys
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from functools import partial
 
-from sqlalchemy.exc import OperationalError
+from sqlalchemy import Connection
 
 from app import registry
-from app.errors import ConflictError
-from app.settings import Settings, load_settings
+from app.errors import ConflictError, RefusalError
+from app.jobs.lease import Lease, fail_if_abandoned, held, write_patiently
+from app.settings import Settings
 from app.store import jobs, models, ratings, state
-from app.store.database import Database
+from app.store.database import UNAVAILABLE, Database, describe
+from posterior.errors import InputError
+from posterior.snapshot import Snapshot
 from training.fit import fit
 from training.learner import Progress
 from training.options import Options
 from training.ratings import Ratings
 
 log = logging.getLogger(__name__)
-HEARTBEAT_SECONDS = 0.5
-ENDED = "The job was ended before it finished."
+
+
+class _EndedError(Exception):
+    """Someone else ended the job."""
 
 
 def train_now(settings: Settings, database: Database, options: Options, progress: Progress) -> int:
     """Train in this process, as a job like any other. Gives the new live version."""
+    fail_if_abandoned(database, settings.lease_seconds)
     with database.write() as connection:
         job = jobs.enqueue(connection, options)
-        jobs.claim(connection)
-    return run(settings, database, job, progress)
-
-
-def run(settings: Settings, database: Database, job: jobs.Job, progress: Progress) -> int:
+        jobs.claim(connection, settings.lease_seconds)
     try:
-        with _holding_lease(database, job.id, progress) as report:
-            with database.read() as connection:
-                changes = ratings.total_changes(connection)
-            stored, options = _stored_ratings(database), Options(**job.options)
-            snapshot = fit(stored, options, report, settings.liked_from, settings.ray_address)
-            folder = registry.keep(settings, snapshot)
+        run(settings, database, job, progress)
+    except KeyboardInterrupt:
         with database.write() as connection:
-            version = models.add(connection, folder, snapshot, changes)
-            if not jobs.end(connection, job.id, "succeeded", progress=1, model_version=version):
-                raise ConflictError(ENDED)
-            models.set_live(connection, version)
-    except BaseException as error:
-        with database.write() as connection:
-            jobs.end(connection, job.id, "failed", error=str(error) or type(error).__name__)
+            jobs.end(connection, job.id, "cancelled")
         raise
-    return version
-
-
-def _stored_ratings(database: Database) -> Ratings:
+    registry.prune(settings, database)
     with database.read() as connection:
-        chunks = (zip(*rows, strict=True) for rows in ratings.in_chunks(connection))
-        columns = ((users, items, values, None) for users, items, values in chunks)
-        return Ratings.from_columns(columns, state.stored_scale(connection))
+        job = jobs.get(connection, job.id)
+    if job.status != "succeeded" or job.model_version is None:
+        raise ConflictError(job.error or f"Job {job.id} was cancelled.")
+    return job.model_version
 
 
-@contextmanager
-def _holding_lease(database: Database, job_id: int, progress: Progress) -> Iterator[Progress]:
-    """Renew the lease from a thread. The progress function raises once the job has been ended."""
-    done, over = 0.0, threading.Event()
+def run(settings: Settings, database: Database, job: jobs.Job, progress: Progress) -> None:
+    """Take a claimed job to its end, and record the outcome in its row."""
+    conclude: Callable[[Connection], object]
+    with held(database, job.id, settings.lease_seconds) as lease:
+        try:
+            conclude = partial(_publish, job, *_train(settings, database, job, lease, progress))
+        except _EndedError:
+            return
+        except Exception as error:
+            if not isinstance(error, (InputError, RefusalError, OSError, *UNAVAILABLE)):
+                log.exception("Job %s met an unexpected error", job.id)
+            conclude = partial(jobs.end, job_id=job.id, status="failed", error=describe(error))
+        write_patiently(database, conclude, lease.over)
 
-    def beat() -> None:
-        while not over.wait(HEARTBEAT_SECONDS):
-            try:
-                with database.write() as connection:
-                    if not jobs.renew(connection, job_id, done):
-                        over.set()
-            except OperationalError:
-                log.warning("Could not renew the lease of job %s", job_id)
+
+def _train(
+    settings: Settings, database: Database, job: jobs.Job, lease: Lease, progress: Progress
+) -> tuple[Snapshot, str, int]:
+    """A saved snapshot, its folder, and how many changes to the ratings it has seen."""
 
     def report(share: float) -> None:
-        nonlocal done
-        if over.is_set():
-            raise ConflictError(ENDED)
-        progress(done := share)
+        if lease.over.is_set():
+            raise _EndedError
+        lease.progress = share
+        progress(share)
 
-    heart = threading.Thread(target=beat, daemon=True)
-    heart.start()
-    try:
-        yield report
-    finally:
-        over.set()
-        heart.join()
-
-
-def main(job_id: int) -> None:
-    """The process that the trainer starts for a job that it has claimed."""
-    os.nice(10)
-    settings = load_settings()
-    database = Database(settings)
     with database.read() as connection:
-        job = jobs.get(connection, job_id)
-    run(settings, database, job, lambda _: None)
+        folder = registry.folder_name(connection, job.id)
+        changes = ratings.total_changes(connection)
+        stored = _stored_ratings(connection)
+    options = Options(**job.options)
+    snapshot = fit(stored, options, report, settings.liked_from, settings.ray_address)
+    try:
+        snapshot.save(settings.snapshots / folder)
+    except OSError as error:
+        raise OSError(f"The model could not be saved in {settings.snapshots}: {error}") from error
+    return snapshot, folder, changes
 
 
-if __name__ == "__main__":
-    main(int(sys.argv[1]))
+def _stored_ratings(connection: Connection) -> Ratings:
+    chunks = (zip(*rows, strict=True) for rows in ratings.in_chunks(connection))
+    columns = ((users, items, values, None) for users, items, values in chunks)
+    return Ratings.from_columns(columns, state.stored_scale(connection))
+
+
+def _publish(
+    job: jobs.Job, snapshot: Snapshot, folder: str, changes: int, connection: Connection
+) -> None:
+    """End the job, register its model and move the live pointer, all or none."""
+    state.lock(connection)
+    if not jobs.renew(connection, job.id, 0, progress=1):  # it also locks out a cancellation
+        return
+    record = models.add(connection, folder, snapshot, changes)
+    if record.objection:
+        error = (
+            f"Model {record.version} did not go live. {record.objection} "
+            f"To serve it anyway: bayesrec models activate {record.version}"
+        )
+        jobs.end(connection, job.id, "failed", model_version=record.version, error=error)
+    else:
+        jobs.end(connection, job.id, "succeeded", model_version=record.version)
+        models.set_live(connection, record.version, pause=False)

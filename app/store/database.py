@@ -29,7 +29,7 @@ class Database:
         try:
             self._migrate()
         except exc.DBAPIError as error:
-            place, cause = engines.place_of(self.engine), " ".join(str(error.orig).split())
+            place, cause = engines.place_of(self.engine), describe(error)
             raise NotReadyError(f"Cannot open the database {place}: {cause}") from None
 
     def read(self) -> Connection:
@@ -89,6 +89,12 @@ def _is_current(connection: Connection) -> bool:
             f"up to {schema.FORMAT}. Upgrade bayesrec."
         )
     return int(revision) == schema.FORMAT
+
+
+def describe(error: Exception) -> str:
+    """One line for a person. Of a database's error it gives the cause, and not the statement."""
+    cause = error.orig if isinstance(error, exc.DBAPIError) else error
+    return " ".join(str(cause).split()) or type(cause).__name__
 
 
 def upsert(connection: Connection, table: Table) -> sqlite.Insert | postgresql.Insert:

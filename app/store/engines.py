@@ -23,7 +23,7 @@ POSTGRES_OPTIONS = {
 }
 BAD_URL = (
     "BAYESREC_DATABASE_URL must look like postgresql://user:password@host:5432/name or "
-    "sqlite:///path/to/file.db. In a password, write @ as %40 and % as %25."
+    "sqlite:///path/to/file.db. In a name or password, write @ as %40 and % as %25."
 )
 
 
@@ -37,8 +37,9 @@ def engine_for(settings: Settings) -> Engine:
     if url.get_backend_name() == "sqlite" and url.database not in (None, "", ":memory:"):
         return _sqlite(url.set(drivername="sqlite"))
     # After a bare @ in the password, the rest of it would be taken for the host, and shown.
-    if url.get_backend_name() in ("postgres", "postgresql") and "@" not in (
-        f"{url.host}{url.database}{url.query.keys()}"
+    if (
+        url.get_backend_name() in ("postgres", "postgresql")
+        and settings.database_url.count("@") < 2
     ):
         return _postgres(url)
     raise InputError(BAD_URL)

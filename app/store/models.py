@@ -2,12 +2,14 @@
 
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, insert, select, update
+from sqlalchemy import Connection, delete, insert, select, update
 
+from app import gate
 from app.errors import NotFoundError
 from app.store import ratings
-from app.store.schema import models, state
+from app.store.schema import live_scores, models, state
 from app.values import now
+from posterior.scale import Scale
 from posterior.snapshot import Snapshot
 
 
@@ -20,6 +22,10 @@ class ModelRecord(NamedTuple):
     changes: int
     live: bool
 
+    @property
+    def objection(self) -> str | None:
+        return gate.objection(self.report, Scale.parse(self.scale))
+
 
 _LIVE = select(state.c.live_version).scalar_subquery()
 _RECORDS = select(
@@ -28,7 +34,7 @@ _RECORDS = select(
 )
 
 
-def add(connection: Connection, folder: str, snapshot: Snapshot, changes: int) -> int:
+def add(connection: Connection, folder: str, snapshot: Snapshot, changes: int) -> ModelRecord:
     """`changes` is `ratings.total_changes` from before the ratings were read for training."""
     row = insert(models).values(
         folder=folder,
@@ -37,7 +43,7 @@ def add(connection: Connection, folder: str, snapshot: Snapshot, changes: int) -
         scale=str(snapshot.scale),
         changes=changes,
     )
-    return int(connection.execute(row.returning(models.c.version)).scalar_one())
+    return get(connection, connection.execute(row.returning(models.c.version)).scalar_one())
 
 
 def get(connection: Connection, version: int) -> ModelRecord:
@@ -65,5 +71,10 @@ def newest_first(connection: Connection) -> list[ModelRecord]:
     ]
 
 
-def set_live(connection: Connection, version: int) -> None:
-    connection.execute(update(state).values(live_version=version))
+def set_live(connection: Connection, version: int, *, pause: bool) -> None:
+    connection.execute(update(state).values(live_version=version, retraining_paused=pause))
+
+
+def remove(connection: Connection, versions: list[int]) -> None:
+    connection.execute(delete(models).where(models.c.version.in_(versions)))
+    connection.execute(delete(live_scores).where(live_scores.c.model_version.in_(versions)))

@@ -45,6 +45,19 @@ class SqliteHeads:
         self._connection.close()
 
 
+def lock(connection: Connection) -> None:
+    """Hold the state still until the transaction ends. Take it before any other lock."""
+    connection.execute(select(state.c.id).with_for_update())
+
+
+def token(connection: Connection) -> str:
+    return str(connection.scalar(select(state.c.token)))
+
+
+def retraining_paused(connection: Connection) -> bool:
+    return bool(connection.scalar(select(state.c.retraining_paused)))
+
+
 def stored_scale(connection: Connection) -> Scale | None:
     text = connection.scalar(select(state.c.scale))
     return Scale.parse(text) if text else None

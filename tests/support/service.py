@@ -17,6 +17,7 @@ from app import registry
 from app.api.application import create
 from app.cli.main import main
 from app.settings import load_settings
+from app.store import models
 from app.store.database import Database
 from tests.support.camps import camp_rows
 from tests.support.postgres import free_port
@@ -34,6 +35,11 @@ def wait_for(condition, seconds=90):
         assert time.monotonic() < deadline, "waited too long"
         time.sleep(0.05)
     return result
+
+
+def snapshot_folder(settings, database, version):
+    with database.read() as connection:
+        return settings.snapshots / models.get(connection, version).folder
 
 
 class Api:

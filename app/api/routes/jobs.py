@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import Any
 
 from fastapi import Request
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from app.api.fields import Body, Serial
 from app.api.routing import keyed_router, service_of
@@ -29,6 +29,7 @@ class Retrain(Body):
 class Job(BaseModel):
     id: int
     status: jobs.Status
+    reason: str | None = Field(description="Why it started by itself; null if it was asked for")
     progress: float
     model_version: int | None
     error: str | None
@@ -49,7 +50,8 @@ class Jobs(BaseModel):
 
 @router.post("/v1/admin/retrain", status_code=202)
 def retrain(request: Request, body: Retrain | None = None) -> Job:
-    """Start training on the stored ratings. The new model goes live when it is done."""
+    """Start training on the stored ratings. The new model goes live unless it predicts held-out
+    ratings clearly worse than a bias model. A job that started by itself gives way to this one."""
     options = Options(**(body or Retrain()).model_dump())
     with service_of(request).database.write() as connection:
         return Job.of(jobs.enqueue(connection, options))
@@ -66,3 +68,10 @@ def list_jobs(request: Request) -> Jobs:
 def get_job(request: Request, job_id: Serial) -> Job:
     with service_of(request).database.read() as connection:
         return Job.of(jobs.get(connection, job_id))
+
+
+@router.delete("/v1/admin/jobs/{job_id}")
+def cancel_job(request: Request, job_id: Serial) -> Job:
+    """Cancel a queued or running job. The live model stays as it is."""
+    with service_of(request).database.write() as connection:
+        return Job.of(jobs.cancel(connection, job_id))

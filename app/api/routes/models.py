@@ -18,6 +18,7 @@ router = keyed_router("admin", "models")
 class TrainedModel(BaseModel):
     version: int
     live: bool
+    objection: str | None = Field(description="Why it did not go live by itself, if it was refused")
     created_at: datetime
     options: dict[str, Any]
     seconds: float
@@ -31,7 +32,13 @@ class TrainedModel(BaseModel):
     @classmethod
     def of(cls, record: models.ModelRecord) -> "TrainedModel":
         created_at = as_datetime(record.created_at)
-        return cls(version=record.version, live=record.live, created_at=created_at, **record.report)
+        return cls(
+            version=record.version,
+            live=record.live,
+            objection=record.objection,
+            created_at=created_at,
+            **record.report,
+        )
 
 
 class TrainedModels(BaseModel):
@@ -47,7 +54,7 @@ def list_models(request: Request) -> TrainedModels:
 
 @router.post("/v1/admin/models/{version}/activate")
 def activate_model(request: Request, version: Serial) -> TrainedModel:
-    """Roll back or forward."""
+    """Roll back or forward. Automatic retraining pauses until you next train."""
     service = service_of(request)
     registry.activate(service.settings, service.database, version)
     with service.database.read() as connection:

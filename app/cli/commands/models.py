@@ -23,7 +23,8 @@ def list_models() -> None:
         ("version", "model", "trained", "ratings", "RMSE", "NDCG@10"),
         [
             (
-                f"{record.version}{' (live)' if record.live else ''}",
+                str(record.version)
+                + (" (live)" if record.live else " (refused)" if record.objection else ""),
                 record.report["options"]["model"],
                 record.report["trained_at"],
                 record.report["ratings"],
@@ -48,8 +49,10 @@ def add(folder: Path) -> None:
     database = Database(settings)
     version = registry.add(settings, database, snapshot)
     with database.read() as connection:
-        live = models.get(connection, version).live
-    next_step = "It is live." if live else f"To serve it: bayesrec models activate {version}"
+        record = models.get(connection, version)
+    next_step = "It is live." if record.live else f"To serve it: bayesrec models activate {version}"
+    if record.objection:
+        next_step = f"{record.objection} {next_step}"
     click.echo(f"Added as model {version}. {next_step}")
 
 
@@ -63,4 +66,4 @@ def activate(version: int) -> None:
 
     settings = load_settings()
     registry.activate(settings, Database(settings), version)
-    click.echo(f"Model {version} is live.")
+    click.echo(f"Model {version} is live. Automatic retraining is paused until you next train.")
