@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from training.options import MODELS, Options
+from training.options import MODELS, OBJECTIVES, Options
 
 Command = Callable[..., None]
 Decorator = Callable[[Command], Command]
@@ -36,12 +36,30 @@ def gathered(name: str, record: Any, *options: Decorator) -> Decorator:
     return decorate
 
 
+seed_option = click.option("--seed", type=int, default=Options.seed, show_default=True)
+threads_option = click.option(
+    "--threads", type=int, help="Default: every processor that may be used."
+)
+device_option = click.option(
+    "--device",
+    default=Options.device,
+    show_default=True,
+    help="Where PyTorch trains: cpu, cuda or cuda:N.",
+)
 training_options = gathered(
     "options",
     Options,
     click.option("--model", type=click.Choice(MODELS), default=Options.model, show_default=True),
     click.option("--rank", type=int, help="The number of factors. Default: the model's own."),
     click.option("--sweeps", type=int, help="Passes over the ratings. Default: the model's own."),
-    click.option("--seed", type=int, default=Options.seed, show_default=True),
-    click.option("--threads", type=int, help="Default: every processor that may be used."),
+    seed_option,
+    threads_option,
+    device_option,
+    click.option(
+        "--objective",
+        type=click.Choice(OBJECTIVES),
+        default=Options.objective,
+        show_default=True,
+        help="What VABMF minimises.",
+    ),
 )

@@ -1,0 +1,1 @@
+"""VABMF: matrix factorisation with a variational autoencoder over the items, in PyTorch."""
