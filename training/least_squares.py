@@ -5,11 +5,13 @@
 With its noise set to zero, a Gibbs draw of one side is that side's exact minimiser.
 """
 
+from collections.abc import Sequence
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
 
-from posterior.arrays import Floats
+from posterior.arrays import Doubles, Floats
 from posterior.conditional import Precisions, draw_rows, padded, width_for
 from posterior.likelihood import scores
 from training.learner import Progress
@@ -17,8 +19,16 @@ from training.ratings import Ratings
 from training.search import Settings, descend
 from training.workers import Block, Placed, Workers, cut_into_blocks
 
-RATIOS = (1.2, 2.0)  # between the values of λ, and of λ_b, that are tried
-TYPICAL_TRIES = 7
+RANKS = (6, 14, 30)  # that are tried, where none is given
+DEFAULT_SWEEPS = 15
+RATIOS = (1.15, 2.0)  # between the values of λ, and of λ_b, that are tried
+
+
+class Choice(NamedTuple):
+    """`ridges` is (λ, λ_b), or (λ,) for no biases. λ is a share of the noise level."""
+
+    rank: int
+    ridges: Settings
 
 
 class Solution(NamedTuple):
@@ -30,35 +40,36 @@ class Solution(NamedTuple):
 
 
 class LeastSquares:
-    """Some ratings, ready to be factorised. The ridges are (λ, λ_b), or without biases (λ,)."""
+    """Standardised ratings, ready to be factorised."""
 
-    def __init__(
-        self, ratings: Ratings, workers: Workers, rank: int, sweeps: int, seed: int
-    ) -> None:
-        self.ratings, self.rank, self.sweeps, self.seed = ratings, rank, sweeps, seed
+    def __init__(self, ratings: Ratings, workers: Workers, sweeps: int, seed: int) -> None:
+        self.sweeps, self.seed, self.n_items = sweeps, seed, len(ratings.item_ids)
         self._users = workers.place(cut_into_blocks(ratings.by_user()))
         self._items = workers.place(cut_into_blocks(ratings.by_item()))
+        # About the largest singular value that noise alone would give the matrix of ratings.
+        # λ removes every component weaker than itself, so its best value is somewhat under this.
+        sizes = (len(ratings.user_ids), self.n_items)
+        self.noise_level: float = sum((len(ratings) / size) ** 0.5 for size in sizes)
 
-    def noise_level(self) -> float:
-        """About the largest singular value that noise alone would give the matrix of ratings.
-        λ removes every component weaker than itself, so its best value is a little under this."""
-        per_row = len(self.ratings) / np.array(
-            [len(self.ratings.user_ids), len(self.ratings.item_ids)]
-        )
-        return float(np.sqrt(per_row).sum() * (self.ratings.values.std() or 1))
+    def tune(
+        self, ranks: Sequence[int], ridges: Settings, held_out: Ratings, progress: Progress
+    ) -> tuple[Choice, float]:
+        """The best choice found from these ridges, and its mean squared error."""
 
-    def tune(self, start: Settings, held_out: Ratings, progress: Progress) -> Settings:
-        tried = []
+        @cache
+        def error(rank: int, ridges: Settings) -> float:
+            progress(ranks.index(rank) / len(ranks))
+            return self.solve(Choice(rank, ridges)).mean_squared_error(held_out)
 
-        def error(ridges: Settings) -> float:
-            tried.append(ridges)
-            done = 1 - (1 - 1 / TYPICAL_TRIES) ** len(tried)
-            return self.solve(ridges, lambda _: progress(done)).mean_squared_error(held_out)
+        found = []
+        for rank in ranks:
+            ridges = descend(partial(error, rank), ridges, RATIOS[: len(ridges)])
+            found.append(Choice(rank, ridges))
+        best = min(found, key=lambda choice: error(*choice))
+        return best, error(*best)
 
-        return descend(error, start, RATIOS[: len(start)])
-
-    def solve(self, ridges: Settings, progress: Progress) -> Solution:
-        rank, diagonal = self.rank, self.diagonal(ridges)
+    def solve(self, choice: Choice, progress: Progress = lambda _: None) -> Solution:
+        rank, diagonal = choice.rank, self.diagonal(choice)
         dim, precisions = len(diagonal), Precisions.shared(np.diag(diagonal))
 
         def design(vectors: Floats) -> Floats:
@@ -70,16 +81,15 @@ class LeastSquares:
         def solve_side(rows: Placed, other: Floats) -> Floats:
             return np.concatenate(rows.map(_solve_block, (design(other), precisions, dim)))
 
-        shape = (len(self.ratings.item_ids) + 1, dim)
-        items = 0.1 * np.random.default_rng(self.seed).standard_normal(shape, np.float32)
+        items = 0.1 * np.random.default_rng(self.seed).standard_normal((self.n_items + 1, dim), "f")
         for sweep in range(self.sweeps):
             items = solve_side(self._items, solve_side(self._users, items))
             progress((sweep + 1) / self.sweeps)
         return Solution(solve_side(self._users, items), design(items))
 
-    def diagonal(self, ridges: Settings) -> Floats:
+    def diagonal(self, choice: Choice) -> Doubles:
         """The ridge on each coordinate of a row."""
-        return np.array([ridges[0]] * self.rank + list(ridges[1:]))
+        return np.array([choice.ridges[0] * self.noise_level] * choice.rank + [*choice.ridges[1:]])
 
 
 def _solve_block(block: Block, step: tuple[Floats, Precisions, int]) -> Floats:

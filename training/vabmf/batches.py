@@ -45,7 +45,7 @@ class Batch(NamedTuple):
 
     def dots(self, users: Tensor, items: Tensor) -> Tensor:
         """users[i] · items[j] for each rated pair (i, j)."""
-        dots: Tensor = _Dots.apply(users, items, self)
+        dots: Tensor = _Dots.apply(users, items, self)  # type: ignore[no-untyped-call]
         return dots
 
 

@@ -14,7 +14,7 @@ from posterior.factors import Factors
 from posterior.likelihood import Likelihood
 from training.item_gaussians import LEAST_NOISE, UNTUNED_NOISE, as_factors, standardised
 from training.learner import Fitted, Progress, Stage, part_of
-from training.least_squares import LeastSquares
+from training.least_squares import Choice, LeastSquares
 from training.options import Options
 from training.ratings import Ratings
 from training.torch_setup import device_named, torch_threads
@@ -26,6 +26,7 @@ from training.workers import Workers
 log = logging.getLogger(__name__)
 
 DEFAULT_RANK = 30
+ROUGH_SWEEPS, ROUGH_RIDGES = 6, (0.45, 3.0)  # of the PMF that it starts from
 STEPS_A_ROUND = 40  # unless the number of sweeps is given
 MOST_ROUNDS = 12
 LEARNING_RATE = 0.15
@@ -74,8 +75,8 @@ class Vabmf:
 
     def _start(self, ratings: Ratings, held_out: Ratings | None) -> State:
         seed, objective = self.options.seed, self.first_objective
-        problem = LeastSquares(ratings, self.workers, self.rank, sweeps=6, seed=seed)
-        rough = problem.solve((0.45 * problem.noise_level(), 3.0), lambda _: None)
+        problem = LeastSquares(ratings, self.workers, ROUGH_SWEEPS, seed)
+        rough = problem.solve(Choice(self.rank, ROUGH_RIDGES))
         counts, generator = _counts(ratings, torch.device("cpu")), torch.Generator()
         network = Network(rough, self.rank, objective.tau, counts, generator.manual_seed(seed))
         noise = rough.mean_squared_error(held_out) + LEAST_NOISE if held_out else UNTUNED_NOISE
@@ -97,7 +98,7 @@ class Vabmf:
         return best or state
 
     def _round(self, state: State, data: Data, progress: Progress) -> None:
-        """The learning rate rises over the first few steps, and falls to zero over the last half."""
+        """The learning rate rises over the first steps, and falls to zero over the last half."""
         network, objective, noise_variance = state
         sweeps = self.options.sweeps or math.ceil(STEPS_A_ROUND / len(data.batches))
         steps = sweeps * len(data.batches)

@@ -6,7 +6,7 @@
 There the ratings never see q's variance, so z is only a second point estimate. The default makes
 J a variational bound on the ratings, with three changes:
 
-- The squared error is its expectation under q(z), which adds `score_variance`, Σ_ij Σ_k u_ik² σ_jk².
+- The squared error is its expectation under q(z), which adds `score_variance`, Σ u_ik² σ_jk².
 - Each u_i is integrated out around its estimate, which adds `user_doubt` (see `_doubt`).
 - The other terms are in nats, so they are weighted by twice the noise variance, times a
   temperature that held-out ratings choose.
@@ -55,11 +55,10 @@ class Objective:
         batches = n_ratings / len(batch.ratings)
         second_moments = counts.items @ ((items + latents.mean).square() + variances) / n_ratings
         biases = (network.user_biases, network.item_biases)
+        bias_variances = network.log_bias_variances.exp()
         bias_priors = [
             side.square().sum() / (2 * variance) + _doubt(n, variance[None] / noise_variance)
-            for side, n, variance in zip(
-                biases, counts, network.log_bias_variances.exp(), strict=True
-            )
+            for side, n, variance in zip(biases, counts, bias_variances, strict=True)
         ]
         return {
             "squared_error": batches * network.squared_error(batch, latents),
