@@ -2,7 +2,9 @@
 
 import re
 import time
+from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
+from typing import NamedTuple
 
 from app import limits
 from posterior.errors import InputError
@@ -11,11 +13,19 @@ from posterior.errors import InputError
 SECOND = 1_000_000
 DAY = 86_400 * SECOND
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-_EARLIEST = -70 * 365 * DAY
+_NAIVE_EPOCH, _MICROSECOND = datetime(1970, 1, 1), timedelta(microseconds=1)
+_EARLIEST = -25_567 * DAY  # 1900-01-01
 _FORBIDDEN = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 # User id, item id, rating and, if one was given, time.
 Rating = tuple[str, str, float, int | None]
+
+
+class RatingColumns(NamedTuple):
+    users: Sequence[str]
+    items: Sequence[str]
+    ratings: Sequence[float]
+    times: Sequence[int]
 
 
 def check_id(text: str) -> str:
@@ -31,20 +41,29 @@ def now() -> int:
 
 
 def parse_time(value: str | float) -> int:
-    """Unix seconds, or ISO 8601, which is UTC unless it names a zone."""
+    """Unix seconds, or ISO 8601."""
     try:
         moment = round(float(value) * SECOND)
     except (ValueError, OverflowError):
         try:
-            parsed = datetime.fromisoformat(str(value).strip())
+            moment = from_datetime(datetime.fromisoformat(str(value).strip()))
         except ValueError:
             raise InputError(f"{value!r:.60} is not an ISO 8601 or Unix time") from None
-        moment = (parsed.replace(tzinfo=parsed.tzinfo or UTC) - _EPOCH) // timedelta(microseconds=1)
+    return check_time(moment, value)
+
+
+def check_time(moment: int, written: str | float) -> int:
     if moment > now() + DAY:
-        raise InputError(f"{value!r:.60} is more than a day ahead; Unix time is in seconds")
+        hint = "; Unix time is in seconds" if moment > 10**11 * SECOND else ""
+        raise InputError(f"{written!r:.60} is more than a day ahead{hint}")
     if moment < _EARLIEST:
-        raise InputError(f"{value!r:.60} is before 1900")
+        raise InputError(f"{written!r:.60} is before 1900")
     return moment
+
+
+def from_datetime(moment: datetime) -> int:
+    """It is in UTC unless it names a zone."""
+    return (moment - (_EPOCH if moment.tzinfo else _NAIVE_EPOCH)) // _MICROSECOND
 
 
 def as_datetime(moment: int) -> datetime:

@@ -100,7 +100,7 @@ class Scale:
         return share.clip(0, 1)
 
 
-DEFAULT_SCALE = Scale(1, 5, 1)
+DEFAULT_SCALE, HALF_STARS = Scale(1, 5, 1), Scale(0.5, 5, 0.5)
 USUAL_SCALES = tuple(
     Scale.parse(text)
     for text in (
@@ -111,11 +111,12 @@ USUAL_SCALES = tuple(
 
 
 def infer_scale(ratings: Iterable[float]) -> Scale:
-    """The first usual scale that these distinct ratings are on and reach the top quarter of,
-    or else the one that they span."""
+    """Five stars if these ratings fit; else the first usual scale that they are on and reach the
+    top quarter of; else the one that they span."""
     values = sorted(set(ratings))
-    if not values or all(map(DEFAULT_SCALE.contains, values)):
-        return DEFAULT_SCALE
+    for stars in (DEFAULT_SCALE, HALF_STARS):
+        if all(map(stars.contains, values)):
+            return stars
     low, high = values[0], values[-1]
     gap = round(float(np.diff(values).min()), 6) if low < high else 0
     on_grid = gap > 0 and all(
@@ -127,5 +128,7 @@ def infer_scale(ratings: Iterable[float]) -> Scale:
         if fills and (scale.step or not stepped) and all(map(scale.contains, values)):
             return scale
     if low == high:
-        return Scale(min(low, 0), max(high, 1))
-    return Scale(low, high, gap if stepped else None)
+        low, high = min(low, 0), max(high, 1)
+    elif stepped and (low, high) == (round(low, 3), round(high, 3)):  # exact when written down
+        return Scale(low, high, gap)
+    return Scale(math.floor(low), math.ceil(high))

@@ -3,17 +3,22 @@
 import random
 import secrets
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
 
 import orjson
 from sqlalchemy import Connection, delete, func, select, text
 
+from app import limits
 from app.store.database import upsert
 from app.store.schema import rating_changes, ratings, users
 from app.values import Rating, now
+from posterior.errors import InputError
 
 STRIPES = 16
+CHUNK = 5_000
+_RATED = "(SELECT count(*) FROM ratings WHERE user_id = wanted.value ->> 0)"
 Pair = tuple[str, str]
 
 
@@ -32,19 +37,15 @@ def put(connection: Connection, rows: Sequence[Rating], counts: Counts, *, over_
         return
     touch(connection, {row[0] for row in rows})
     current, moment = _stored(connection, {row[:2] for row in rows}), now()
-    winners, before = {}, counts.added + counts.replaced
+    winners, before, grown = {}, counts.added + counts.replaced, set()
     for user_id, item_id, rating, rated_at in rows:
         pair, rated_at = (user_id, item_id), moment if rated_at is None else rated_at
-        if (old := current.get(pair)) is None:
-            counts.added += 1
-        elif rated_at < old[1]:
-            counts.stale += 1
-            continue
-        elif rating == old[0]:
-            counts.unchanged += 1
-        else:
-            counts.replaced += 1
-        current[pair] = winners[pair] = (rating, rated_at)
+        result = outcome(current.get(pair), rating, rated_at)
+        vars(counts)[result] += 1
+        if result == "added":
+            grown.add(user_id)
+        if result != "stale":
+            current[pair] = winners[pair] = (rating, rated_at)
     if winners:
         insert = upsert(connection, ratings)
         changed = {name: insert.excluded[name] for name in ("rating", "rated_at", "over_http")}
@@ -55,7 +56,28 @@ def put(connection: Connection, rows: Sequence[Rating], counts: Counts, *, over_
                 for pair, value in winners.items()
             ],
         )
+    if grown:
+        over = f"SELECT wanted.value ->> 0 FROM {_each(connection)} WHERE {_RATED} > :most"
+        parameters = {"wanted": _json([each] for each in grown), "most": limits.RATINGS_PER_USER}
+        refuse_too_many(connection.execute(text(over), parameters).scalar())
     count_changes(connection, counts.added + counts.replaced - before)
+
+
+def outcome(held: tuple[float, int] | None, rating: float, rated_at: int) -> str:
+    """The field of `Counts` for a rating, given the rating and time that its pair holds."""
+    if held is None:
+        return "added"
+    if rated_at < held[1]:
+        return "stale"
+    return "unchanged" if rating == held[0] else "replaced"
+
+
+def refuse_too_many(user_id: str | None) -> None:
+    if user_id is not None:
+        raise InputError(
+            f"User {user_id!r} would have more than {limits.RATINGS_PER_USER:,} ratings, "
+            "the limit for one user."
+        )
 
 
 def remove(connection: Connection, user_id: str, item_id: str) -> None:
@@ -106,18 +128,55 @@ def any_stored(connection: Connection) -> bool:
     return connection.scalar(select(ratings.c.rating).limit(1)) is not None
 
 
+def count(connection: Connection) -> int:
+    return connection.scalar(select(func.count()).select_from(ratings)) or 0
+
+
+def count_users(connection: Connection) -> int:
+    return connection.scalar(select(func.count()).select_from(users)) or 0
+
+
+def users_after(connection: Connection, after: str, limit: int) -> Sequence[str]:
+    query = select(users.c.user_id).where(users.c.user_id > after)
+    return connection.scalars(query.order_by(users.c.user_id).limit(limit)).all()
+
+
 def in_chunks(connection: Connection) -> Iterator[Sequence[Any]]:
     """Every (user id, item id, rating), as of one moment."""
-    query = select(ratings.c.user_id, ratings.c.item_id, ratings.c.rating)
-    yield from connection.execute(query.execution_options(yield_per=20_000)).partitions()
+    return stream(connection, "SELECT user_id, item_id, rating FROM ratings")
+
+
+def in_key_order(connection: Connection) -> Iterator[Sequence[Any]]:
+    """Every (user id, item id, rating, time) in chunks, as of one moment."""
+    query = "SELECT user_id, item_id, rating, rated_at FROM ratings ORDER BY user_id, item_id"
+    return stream(connection, query)
+
+
+def stream(connection: Connection, query: str) -> Iterator[Sequence[Any]]:
+    """Chunks of the driver's own tuples, which are much quicker than SQLAlchemy's rows."""
+    driver: Any = connection.connection
+    on_server = {} if connection.dialect.name == "sqlite" else {"name": "stream", "binary": True}
+    with closing(driver.cursor(**on_server)) as cursor:
+        cursor.execute(query)
+        while chunk := cursor.fetchmany(CHUNK):
+            yield chunk
 
 
 def _stored(connection: Connection, pairs: set[Pair]) -> dict[Pair, tuple[float, int]]:
-    sqlite = connection.dialect.name == "sqlite"
-    wanted = "json_each(:pairs)" if sqlite else "json_array_elements(CAST(:pairs AS json))"
     query = text(
-        f"SELECT user_id, item_id, rating, rated_at FROM {wanted} AS pair CROSS JOIN ratings "
-        "WHERE user_id = pair.value ->> 0 AND item_id = pair.value ->> 1"
+        f"SELECT user_id, item_id, rating, rated_at FROM {_each(connection)} CROSS JOIN ratings "
+        "WHERE user_id = wanted.value ->> 0 AND item_id = wanted.value ->> 1"
     )
-    found = connection.execute(query, {"pairs": orjson.dumps(list(pairs)).decode()})
+    found = connection.execute(query, {"wanted": _json(pairs)})
     return {(user_id, item_id): (rating, at) for user_id, item_id, rating, at in found}
+
+
+def _each(connection: Connection) -> str:
+    """The elements of the JSON array `:wanted`, as a table."""
+    if connection.dialect.name == "sqlite":
+        return "json_each(:wanted) AS wanted"
+    return "json_array_elements(CAST(:wanted AS json)) AS wanted"
+
+
+def _json(keys: Iterable[Sequence[str]]) -> str:
+    return orjson.dumps(list(keys)).decode()

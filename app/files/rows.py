@@ -1,0 +1,46 @@
+"""What every format is read into: rows of text, with the lines that they came from."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
+from typing import Any, NamedTuple
+
+CHUNK = 2_000  # rows; small enough to stay in the processor's cache
+# Starts each element of a cell that holds a list. No id may hold it.
+ELEMENT = "\x1f"
+
+
+class Rows(NamedTuple):
+    lines: Sequence[int]
+    cells: list[list[str]]
+
+
+class Sheet(NamedTuple):
+    """A table in a file. Only a workbook has more than one."""
+
+    read: Callable[[], Iterator[Rows]]  # from the top, each time
+    typed: bool = False  # the first row names the columns, and text needs no unescaping
+    name: str = ""
+
+
+class Unreadable(list[str]):
+    """A row that could not be split into cells."""
+
+    def __init__(self, reason: str) -> None:
+        self.reason = reason
+
+
+def chunked(numbered: Iterable[tuple[int, list[str]]]) -> Iterator[Rows]:
+    numbered = iter(numbered)
+    while chunk := list(islice(numbered, CHUNK)):
+        yield Rows([line for line, _ in chunk], [cells for _, cells in chunk])
+
+
+def as_text(value: Any) -> str:
+    """A typed cell, as a CSV file would have it. The number 7.0 is the id 7."""
+    if isinstance(value, str):
+        return value
+    if value is None:
+        return ""
+    if isinstance(value, list | dict):
+        return ELEMENT + ELEMENT.join(map(as_text, value))
+    return str(value).removesuffix(".0")
