@@ -19,6 +19,7 @@ from posterior.arrays import Doubles, Floats, Indices, Longs
 from posterior.predictive import moments
 from posterior.recommender import Recommender
 from posterior.refresh import UserPosterior, refresh
+from posterior.selection import strongest
 from posterior.spread import factor_covariance, item_factors, weighted_factors
 from posterior.strategy import Strategy
 
@@ -61,7 +62,7 @@ def explain(
     return [
         [
             Reason(rated[trial], ratings[trial], on_score[trial].item(), on_rating[trial].item())
-            for trial in np.argsort(-on_score, kind="stable")[:REASONS]
+            for trial in strongest(on_score, REASONS)
             if on_score[trial] > 0
         ]
         for on_score, on_rating in effects.T
@@ -81,15 +82,10 @@ def _suspects(
         more_pulls, more_targets = _exposure_pulls(recommender, user, items)
         pulls = np.hstack([pulls, more_pulls])
         targets = np.hstack([targets * _liking_slopes(recommender, user, items), more_targets])
-    depth = min(max(SUSPECTS, FEWEST_TRIALS // len(items)), count)
-    ranked = np.array([_strongest(pulls @ target, depth) for target in targets])
+    depth = max(SUSPECTS, FEWEST_TRIALS // len(items))
+    ranked = np.array([strongest(pulls @ target, depth) for target in targets])
     trials = min(max(MOST_WORK // count, FEWEST_TRIALS), MOST_TRIALS)
     return np.array(list(dict.fromkeys(ranked.T.ravel().tolist()))[:trials])
-
-
-def _strongest(values: Floats, count: int) -> Longs:
-    largest = values.argpartition(-count)[-count:]
-    return largest[np.argsort(-values[largest])]
 
 
 def _pulls(designs: Floats, covariance: Doubles, residuals: Doubles) -> Floats:

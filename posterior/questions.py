@@ -15,6 +15,7 @@ import numpy as np
 from posterior.arrays import Doubles, Indices, Longs
 from posterior.predictive import moments
 from posterior.refresh import UserPosterior
+from posterior.selection import strongest
 from posterior.snapshot import Snapshot
 from posterior.spread import factor_covariance, item_factors
 
@@ -26,7 +27,7 @@ def questions(
 ) -> tuple[Longs, Doubles]:
     """The positions in `items` of the best `n` questions, in order, and their worth."""
     exposure = snapshot.exposure.of(user.embedding, items)
-    shortlist = np.argsort(-exposure, kind="stable")[: n + SHORTLIST]
+    shortlist = strongest(exposure, n + SHORTLIST)
     known = np.minimum(exposure[shortlist], 1).astype(np.float64)
     covariance = _score_covariance(snapshot, user, items[shortlist])
     noise = moments(snapshot.factors, user, items[shortlist]).noise_variance

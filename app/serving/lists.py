@@ -4,6 +4,7 @@ import heapq
 import secrets
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -14,8 +15,8 @@ from app.serving.service import View
 from posterior.arrays import Doubles, Indices, Longs
 from posterior.explanations import explain
 from posterior.questions import questions
-from posterior.recommender import DEFAULT_LEVEL
-from posterior.similar import similar
+from posterior.recommender import DEFAULT_LEVEL, Recommender
+from posterior.similar import Similarity
 from posterior.strategy import Strategy
 
 
@@ -44,6 +45,7 @@ class Pool(NamedTuple):
 
 
 NO_FILTER, PLAIN = Filter(), Detail()
+_similarities: WeakKeyDictionary[Recommender, Similarity] = WeakKeyDictionary()
 
 
 def recommend(
@@ -90,12 +92,18 @@ def neighbours(catalogue: Catalogue, item_id: str, n: int, categories: Collectio
     if slot < snapshot.unseen_item:
         allowed = catalogue.allowed(categories, [item_id])[: snapshot.unseen_item]
         rows = allowed.nonzero()[0].astype(np.int32)
-        positions, scores = similar(snapshot, slot, rows, n)
+        positions, scores = _similarity(catalogue.model.recommender).nearest(slot, rows, n)
         entries = [
             _named(catalogue, row) | {"score": score}
             for row, score in zip(rows[positions].tolist(), scores.round(4).tolist(), strict=True)
         ]
     return {"items": entries, "model_version": catalogue.model.version}
+
+
+def _similarity(recommender: Recommender) -> Similarity:
+    if recommender not in _similarities:
+        _similarities[recommender] = Similarity(recommender.snapshot)
+    return _similarities[recommender]
 
 
 def _pool(view: View, only: Filter, fill_to: int) -> Pool:
