@@ -49,7 +49,7 @@ def in_rounds(size: int) -> Callable[[Recommender, Case], Indices]:
         asked, left = case.rated[:0], np.arange(recommender.snapshot.unseen_item, dtype=np.int32)
         while len(asked) < ASKED:
             user = answering(recommender, case, asked)
-            positions, _ = questions(recommender.snapshot, user, left, size)
+            positions, _ = questions(recommender.snapshot, user, asked, left, size)
             asked, left = np.append(asked, left[positions]), np.delete(left, positions)
         return asked
 
@@ -86,7 +86,7 @@ def outcome(recommender: Recommender, case: Case, asked: Indices) -> list[float]
     """Answers given, mean squared error, and NDCG@10, which is NaN if they liked nothing."""
     user, n_items = answering(recommender, case, asked), recommender.snapshot.unseen_item
     errors = recommender.predict(user, case.asked).rating - case.answers
-    items = np.setdiff1d(np.arange(n_items, dtype=np.int32), case.rated)
+    items = np.delete(np.arange(n_items + 1, dtype=np.int32), np.append(case.rated, n_items))
     shown = items[recommender.rank(user, items, LIST_LENGTH)[0]]
     liked = case.asked[case.answers >= recommender.liked_from]
     ndcg = list_metrics([shown], [liked], n_items)["ndcg_at_10"]

@@ -78,8 +78,11 @@ def recommend(
 
 
 def ask(view: View, n: int, only: Filter) -> Json:
+    """What is excluded is taken to be unknown to the user."""
+    snapshot, excluded = view.model.recommender.snapshot, view.model.recommender.rows(only.exclude)
+    skipped = excluded[excluded != snapshot.unseen_item]
     pool = _pool(view, only, 0)  # an answer about an unseen item would teach nothing yet
-    chosen = questions(view.model.recommender.snapshot, view.user.posterior, pool.rows, n)
+    chosen = questions(snapshot, view.user.posterior, skipped, pool.rows, n)
     return {"items": _entries(view, pool, *chosen, PLAIN), "model_version": view.model.version}
 
 

@@ -1,5 +1,7 @@
 """The catalogue."""
 
+import re
+import unicodedata
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -19,6 +21,7 @@ class Item(NamedTuple):
     deleted: bool
 
 
+_ACCENTS = re.compile(r"[\u0300-\u036f]")
 _ITEMS = select(*items.c[Item._fields])
 
 
@@ -34,6 +37,10 @@ def put(connection: Connection, changes: Sequence[dict[str, Any]]) -> None:
         )
     by_fields: dict[frozenset[str], list[dict[str, Any]]] = {}
     for change in merged.values():
+        if "title" in change:
+            change["search_key"] = _folded(change["title"] or "")
+        if "categories" in change:
+            change["categories"] = list(dict.fromkeys(change["categories"]))
         by_fields.setdefault(frozenset(change), []).append(DEFAULTS | change)
     for fields, rows in by_fields.items():
         insert = upsert(connection, items)
@@ -55,9 +62,14 @@ def by_id(connection: Connection, item_ids: Sequence[str]) -> dict[str, Item]:
 
 def page(connection: Connection, search: str, after: str | None, limit: int) -> list[Item]:
     """In the order of their ids: the items, unless deleted, whose title holds every word."""
-    matches = [items.c.title.icontains(word, autoescape=True) for word in search.split()]
+    matches = [items.c.search_key.contains(word, autoescape=True) for word in _folded(search).split()]
     query = _ITEMS.where(~items.c.deleted, items.c.item_id > (after or ""), *matches)
     return _read(connection, query.order_by(items.c.item_id).limit(limit))
+
+
+def _folded(text: str) -> str:
+    """Without letter case or accents, which each database would treat its own way."""
+    return _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
 
 
 def _read(connection: Connection, query: Executable) -> list[Item]:

@@ -40,6 +40,8 @@ def test_a_batch_with_a_bad_item_stores_nothing(empty_api):
         ("", "12345"),
         ("the MATRIX", "14"),
         ("matrix 1999", "1"),
+        ("AMÉLIE", "2"),
+        ("amelie", "2"),
         ("%", "3"),
         ("_", ""),
         ("' OR 1=1 --", ""),
