@@ -62,7 +62,9 @@ def by_id(connection: Connection, item_ids: Sequence[str]) -> dict[str, Item]:
 
 def page(connection: Connection, search: str, after: str | None, limit: int) -> list[Item]:
     """In the order of their ids: the items, unless deleted, whose title holds every word."""
-    matches = [items.c.search_key.contains(word, autoescape=True) for word in _folded(search).split()]
+    matches = [
+        items.c.search_key.contains(word, autoescape=True) for word in _folded(search).split()
+    ]
     query = _ITEMS.where(~items.c.deleted, items.c.item_id > (after or ""), *matches)
     return _read(connection, query.order_by(items.c.item_id).limit(limit))
 
