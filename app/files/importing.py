@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from app.files.formats import Progress
-from app.files.items import ItemsFile
+from app.files.items_file import ItemsFile
 from app.files.layout import Layout
-from app.files.ratings import RatingsFile
+from app.files.ratings_file import RatingsFile
 from app.files.table import Table
 from app.settings import Settings
 from app.store import items, state

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from app.files.items import ItemsFile
+from app.files.items_file import ItemsFile
 from app.files.layout import Layout
 from app.store import items
 from posterior.errors import InputError

@@ -11,7 +11,8 @@ import pytest
 from pyarrow import parquet
 
 from app.files.layout import Layout
-from app.files.ratings import RatingsFile, load_ratings
+from app.files.ratings import load_ratings
+from app.files.ratings_file import RatingsFile
 from app.files.rows import CHUNK
 from posterior.errors import InputError
 from tests.support.files import as_csv, saved
