@@ -21,5 +21,9 @@ class ConflictError(RefusalError):
     status = 409
 
 
+class TooLargeError(RefusalError):
+    status = 413
+
+
 class NotReadyError(RefusalError):
     status = 503

@@ -11,8 +11,8 @@ from fastapi import FastAPI
 from fastapi_offline import FastAPIOffline
 from threadpoolctl import threadpool_limits
 
-from app import limits
 from app.api import problems, routes
+from app.api.observing import Observed
 from app.api.routing import RawPath
 from app.serving.service import Service
 from app.settings import Settings, load_settings
@@ -34,11 +34,11 @@ def create(settings: Settings | None = None) -> FastAPI:
         lifespan=lifespan,
         redoc_url=None,
         redirect_slashes=False,
-        max_body_size=limits.BODY_BYTES,
     )
     for module in pkgutil.iter_modules(routes.__path__, f"{routes.__name__}."):
         application.router.routes.extend(importlib.import_module(module.name).router.routes)
     application.add_middleware(RawPath)
+    application.add_middleware(Observed)
     problems.install(application)
     _declare_key(application)
     return application

@@ -11,8 +11,10 @@ from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel
 from sqlalchemy.exc import OperationalError
 from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
 
 from app.errors import RefusalError
+from app.store.database import describe
 from posterior.errors import InputError
 
 log = logging.getLogger(__name__)
@@ -60,6 +62,8 @@ def _invalid(error: RequestValidationError) -> Response:
 
 async def _handle(_: Request, error: Exception) -> Response:
     match error:
+        case RequestValidationError(body=bytes()):
+            return problem(415, "Send JSON, with the header 'Content-Type: application/json'.")
         case RequestValidationError():
             return _invalid(error)
         case InputError():
@@ -68,13 +72,15 @@ async def _handle(_: Request, error: Exception) -> Response:
             return problem(error.status, str(error))
         case HTTPException():
             return problem(error.status_code, error.detail, error.headers)
+        case ClientDisconnect():
+            return problem(400, "The connection closed before the body ended.")
         case OperationalError():
-            log.error("The database failed: %s", error.orig)
+            log.error("The database failed: %s", describe(error))
             return problem(503, "The database is unavailable. Try again shortly.")
     return problem(500, "Something went wrong in the service. Its log has the details.")
 
 
 def install(application: FastAPI) -> None:
     kinds = (RequestValidationError, InputError, RefusalError, HTTPException, OperationalError)
-    for kind in (*kinds, Exception):
+    for kind in (*kinds, ClientDisconnect, Exception):
         application.add_exception_handler(kind, _handle)

@@ -1,4 +1,4 @@
-"""What every route shares: its key, strict parameters, ids in the path, and quick replies."""
+"""What every route shares: its key, strict parameters, a limit on its body, ids in the path."""
 
 from collections.abc import Callable, Coroutine
 from typing import Any
@@ -8,9 +8,11 @@ import orjson
 from fastapi import APIRouter, Request, Response
 from fastapi.routing import APIRoute
 from starlette.convertors import Convertor, register_url_convertor
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from app import limits
 from app.api.problems import MEDIA_TYPE, Problem
+from app.errors import TooLargeError
 from app.keys import Role
 from app.serving.service import Service
 from posterior.errors import InputError
@@ -55,6 +57,26 @@ def reply(content: object, status: int = 200) -> Response:
     return Response(orjson.dumps(content), status, media_type="application/json")
 
 
+async def _with_body(request: Request) -> Request:
+    """Read the body, but no more of it than the limit, and none if it is declared too long."""
+    declared, received = int(request.headers.get("content-length", 0)), 0
+
+    async def receive() -> Message:
+        nonlocal received
+        if declared <= limits.BODY_BYTES:
+            message = await request.receive()
+            if (received := received + len(message.get("body", b""))) <= limits.BODY_BYTES:
+                return message
+        raise TooLargeError(
+            f"A request's body can have at most {limits.BODY_BYTES // 2**20} MiB. "
+            "Send smaller batches, or use `bayesrec import`."
+        )
+
+    limited = Request(request.scope, receive)
+    await limited.body()
+    return limited
+
+
 def keyed_router(role: Role, tag: str) -> APIRouter:
     """Its routes check the key before reading the body, and refuse unknown parameters."""
 
@@ -66,12 +88,19 @@ def keyed_router(role: Role, tag: str) -> APIRouter:
         def get_route_handler(self) -> Handler:
             handle = super().get_route_handler()
             known = {parameter.alias for parameter in self.dependant.query_params}
+            takes_body = self.body_field is not None
+            writes = role != "read" and self.methods != {"GET"}
 
             async def guarded(request: Request) -> Response:
                 authorization = dict(request.scope["headers"]).get(b"authorization", b"")
                 service_of(request).keys.check(authorization, role)
                 if unknown := request.query_params.keys() - known:
                     raise InputError(f"query.{min(unknown)}: this route has no such parameter")
+                if takes_body:
+                    request = await _with_body(request)
+                if writes:
+                    async with service_of(request).turn_to_write:
+                        return await handle(request)
                 return await handle(request)
 
             return guarded

@@ -16,10 +16,16 @@ class Commands(click.Group):
         """What the user can mend gets a message, not a traceback."""
         try:
             return super().invoke(ctx)
-        except BrokenPipeError:
+        except (BrokenPipeError, click.ClickException, click.exceptions.Exit):
             raise
         except (InputError, RefusalError, OSError) as error:
             raise click.ClickException(str(error)) from error
+        except Exception as error:
+            from app.store.database import UNAVAILABLE, describe  # too slow to import every time
+
+            if isinstance(error, UNAVAILABLE):  # such as a full disk or a lost server
+                raise click.ClickException(f"The database failed: {describe(error)}") from error
+            raise
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})

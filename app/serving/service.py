@@ -6,36 +6,28 @@ replayed after a swap, a rollback or a restart.
 """
 
 import threading
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
-from anyio import to_thread
-from cachetools import LRUCache
+from anyio import Semaphore, to_thread
 
 from app.errors import NotReadyError
 from app.keys import Keyring
 from app.serving.catalogue import Catalogue
+from app.serving.live_accuracy import Scorer
 from app.serving.live_model import LiveModel, Model
+from app.serving.upkeep import Upkeep
+from app.serving.user_cache import User, UserCache
 from app.settings import Settings
-from app.store import items, ratings, state
-from app.store.database import Database
-from posterior.refresh import UserPosterior
+from app.store import items, ratings, scrub, state
+from app.store.database import UNAVAILABLE, Database
+from app.store.heads import open_heads
+
+__all__ = ["Service", "User", "View"]
 
 MOST_WARMED = 20  # users of one write
-
-
-class User(NamedTuple):
-    posterior: UserPosterior
-    unseen_rated: tuple[str, ...]  # what they rated that the model does not know
-
-    @classmethod
-    def of(cls, model: Model, rated: Mapping[str, float]) -> "User":
-        posterior, known = model.recommender.user(rated), model.recommender.snapshot.item_index
-        all_known = len(posterior.items) == len(rated)
-        return cls(
-            posterior, () if all_known else tuple(each for each in rated if each not in known)
-        )
+MOST_WRITING = 16  # of 40 threads: writes that wait for a lock must leave some for reads
 
 
 class View(NamedTuple):
@@ -47,48 +39,43 @@ class View(NamedTuple):
     user: User
 
 
-class Cached(NamedTuple):
-    key: tuple[int, int | None]  # model version and user revision
-    user: User
-
-    def size(self) -> int:
-        """In bytes, roughly."""
-        posterior, unseen_rated = self.user
-        return 3_000 + posterior.draws.nbytes + 8 * len(posterior.items) + 100 * len(unseen_rated)
-
-
 class Service:
     def __init__(self, settings: Settings) -> None:
         self.settings, self.database = settings, Database(settings)
         self.keys = Keyring(settings)
         self.live_model = LiveModel(settings, self.database)
-        self._quick_head = state.SqliteHeads(self.database) if self.database.is_sqlite else None
+        self.users = UserCache(settings.cache_megabytes)
+        self.scorer = Scorer(self.database, self.live_model)
+        self.scrubber = scrub.Scrubber(self.database)
+        self.turn_to_write = Semaphore(MOST_WRITING, fast_acquire=True)
+        self._heads = open_heads(self.database)
         self._catalogue: Catalogue | None = None
-        self._users: LRUCache[str, Cached] = LRUCache(settings.cache_megabytes * 2**20, Cached.size)
-        self._users_lock, self._catalogue_lock, self._warming = (threading.Lock() for _ in range(3))
+        self._catalogue_lock, self._warming = threading.Lock(), threading.Lock()
+        self._purged = 0  # the erasures that the cache is rid of
         with suppress(NotReadyError):
             self.load_view("")
+        self._upkeep = Upkeep(self._forget_erased, self.scrubber.scrub, self.scorer.score_waiting)
 
     async def view(self, user_id: str) -> View:
         """`load_view` for the event loop, which it leaves only if something is not at hand."""
-        if self._quick_head and (catalogue := self._catalogue):
-            head, model = self._quick_head(user_id), catalogue.model
+        head = await self._heads(user_id)
+        if catalogue := self._catalogue:
+            model = catalogue.model
             if head[:2] == (model.version, catalogue.revision) and (
-                user := self._cached_user(model, user_id, head.user_revision)
+                user := self.users.get(model, user_id, head.user_revision)
             ):
                 return View(model, catalogue, user_id, user)
-        return await to_thread.run_sync(self.load_view, user_id)
+        return await to_thread.run_sync(self._view_at, head, user_id)
 
     def load_view(self, user_id: str) -> View:
         with self.database.read() as connection:
             head = state.head(connection, user_id)
+        return self._view_at(head, user_id)
+
+    def _view_at(self, head: state.Head, user_id: str) -> View:
         catalogue = self.catalogue(head)
-        return View(
-            catalogue.model,
-            catalogue,
-            user_id,
-            self.user(catalogue.model, user_id, head.user_revision),
-        )
+        user = self.user(catalogue.model, user_id, head.user_revision)
+        return View(catalogue.model, catalogue, user_id, user)
 
     def catalogue(self, head: state.Head) -> Catalogue:
         """The catalogue, and with it the model, at least as new as `head`."""
@@ -108,34 +95,33 @@ class Service:
 
     def user(self, model: Model, user_id: str, revision: int | None) -> User:
         """The ratings are read after the revision, so they are never older than it."""
-        if user := self._cached_user(model, user_id, revision):
-            return user
-        rated = {}
-        if revision is not None:
-            with self.database.read() as connection:
-                rated = ratings.of_user(connection, user_id)
-        cached = Cached((model.version, revision), User.of(model, rated))
-        with self._users_lock, suppress(ValueError):  # larger than the whole cache
-            self._users[user_id if revision is not None else ""] = cached
-        return cached.user
 
-    def _cached_user(self, model: Model, user_id: str, revision: int | None) -> User | None:
-        """All who have never rated share one entry."""
-        with self._users_lock:
-            cached = self._users.get(user_id if revision is not None else "")
-        return cached.user if cached and cached.key == (model.version, revision) else None
+        def read() -> dict[str, float]:
+            with self.database.read() as connection:
+                return ratings.of_user(connection, user_id)
+
+        cached = self.users.get(model, user_id, revision)
+        return cached or self.users.load(model, user_id, revision, read)
 
     def warm(self, user_ids: Iterable[str]) -> None:
         """Refresh users who have just written, before they ask. Skipped when already busy at it."""
         if self._warming.acquire(blocking=False):
             try:
-                with suppress(NotReadyError):
+                with suppress(*UNAVAILABLE):
                     for user_id in list(user_ids)[:MOST_WARMED]:
                         self.load_view(user_id)
             finally:
                 self._warming.release()
 
+    def _forget_erased(self) -> None:
+        """Whichever worker erased a user, nothing of them stays in this one's cache."""
+        with self.database.read() as connection:
+            erasures = state.head(connection).erasures
+            if erasures != self._purged:
+                self.users.purge(lambda user_ids: scrub.revisions(connection, user_ids))
+                self._purged = erasures
+
     def close(self) -> None:
-        if self._quick_head:
-            self._quick_head.close()
+        self._upkeep.close()
+        self._heads.close()
         self.database.close()

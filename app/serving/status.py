@@ -4,6 +4,7 @@ import math
 from contextlib import suppress
 
 from pydantic import BaseModel, Field
+from sqlalchemy import Connection
 
 from app.errors import NotReadyError
 from app.serving.service import Service
@@ -43,14 +44,17 @@ class Status(BaseModel):
     live_accuracy: LiveAccuracy | None = Field(description="Null until a rating has been scored")
 
 
+def untrained_ratings(connection: Connection) -> int:
+    changes = models.changes_since_training(connection)
+    return ratings.total_changes(connection) if changes is None else changes
+
+
 def status(service: Service) -> Status:
     with service.database.read() as connection:
         scale = state.stored_scale(connection) or service.settings.scale or DEFAULT_SCALE
         version = state.head(connection).live_version
         scores = live_scores.of_model(connection, version) if version else None
-        changes = models.changes_since_training(connection)
-        if changes is None:
-            changes = ratings.total_changes(connection)
+        changes = untrained_ratings(connection)
     liked_from = service.settings.liked_from
     with suppress(NotReadyError):  # a model keeps its own threshold when the scale is widened
         liked_from = service.live_model.get(version).recommender.liked_from

@@ -29,6 +29,8 @@ def store_ratings(request: Request, body: NewRatings, later: BackgroundTasks) ->
     """Store all of the ratings or none. The reply means that they are durable."""
     service, counts = service_of(request), ratings.Counts()
     rows = [(row.user_id, row.item_id, row.rating, row.timestamp) for row in body.ratings]
+    with service.database.read() as connection:
+        trials = service.scorer.sample(connection, rows)
     with service.database.write() as connection:
         scale = state.stored_scale(connection) or state.adopt_scale(
             connection, service.settings.scale or DEFAULT_SCALE
@@ -40,6 +42,8 @@ def store_ratings(request: Request, body: NewRatings, later: BackgroundTasks) ->
                     "Nothing was stored."
                 )
         ratings.put(connection, rows, counts, over_http=True)
+    if counts.added:  # of two copies of a request that raced, one added nothing
+        service.scorer.submit(trials)
     later.add_task(service.warm, {row.user_id for row in body.ratings})
     return counts
 

@@ -1,3 +1,6 @@
+import signal
+import sys
+from contextlib import closing, suppress
 from pathlib import Path
 
 import click
@@ -10,29 +13,46 @@ from app.cli.options import EXISTING_FILE
 @click.option("--port", type=click.IntRange(1, 65535), default=8000, show_default=True)
 @click.option("--workers", type=click.IntRange(1), default=1, show_default=True)
 @click.option("--ratings", type=EXISTING_FILE, help="Fill an empty database from this file.")
+@click.option("--items", type=EXISTING_FILE, help="Fill an empty catalogue from this file.")
 @click.option("--demo", is_flag=True, help="Fill an empty database with a generated bookshop.")
-def command(host: str, port: int, workers: int, ratings: Path | None, demo: bool) -> None:
-    """Serve the API, first training a model if there is none."""
-    if demo and ratings:
+@click.option(
+    "--show-key/--hide-key",
+    default=None,
+    help="Print the admin key, in a link to the dashboard.  [default: only on a terminal]",
+)
+@click.option("--log-requests", is_flag=True, help="Log each request, not only slow or failed.")
+def command(
+    host: str,
+    port: int,
+    workers: int,
+    ratings: Path | None,
+    items: Path | None,
+    demo: bool,
+    show_key: bool | None,
+    log_requests: bool,
+) -> None:
+    """Serve the API and the dashboard, first training a model if there is none."""
+    if demo and (ratings or items):
         raise click.UsageError("Give --demo or your own files, not both.")
 
-    import uvicorn
-
-    from app.cli.startup import prepare, welcome
-    from app.jobs import trainer
+    from app import logs
+    from app.cli import server
     from app.settings import load_settings
-    from app.store.database import Database
 
     settings = load_settings()
-    database = Database(settings)
-    prepare(settings, database, ratings, demo)
-    click.echo(welcome(settings, database, host, port))
-    with trainer.in_background(database):
-        uvicorn.run(
-            "app.api.application:create",
-            factory=True,
-            host=host,
-            port=port,
-            workers=workers,
-            access_log=False,
-        )
+    with server.listen(host, port) as listener, suppress(KeyboardInterrupt):
+        signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that either one unwinds
+        logs.configure()
+
+        from app.cli import startup  # on a first run, this compiles the kernels
+        from app.jobs import trainer
+        from app.store.database import Database
+
+        with closing(Database(settings)) as database:
+            startup.fill(database, ratings, items, demo)
+            if settings.trainer:
+                startup.train_first_model(database)
+            show_key = sys.stdout.isatty() if show_key is None else show_key
+            click.echo(startup.welcome(settings, database, host, port, show_key))
+            with trainer.in_background(database):
+                server.run(listener, workers, log_requests)
