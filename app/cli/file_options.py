@@ -14,6 +14,7 @@ _ANY_FILE = (
     click.option("--header/--no-header", default=None, help="Whether a row names the columns."),
     click.option("--separator", metavar="TEXT", help="Between cells; `tab` and `space` work too."),
     click.option("--encoding", metavar="NAME", help="Default: UTF-8, or UTF-16 with its mark."),
+    click.option("--ids", type=click.Choice(["text", "numbers"]), help="Whether 7.0 means 7."),
     click.option("--sheet", metavar="NAME", help="The sheet of a workbook."),
     click.option("--skip-bad-rows", is_flag=True, help="Use the good rows, and list the others."),
 )

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Callable
-from functools import lru_cache
+from functools import cache, lru_cache
+from itertools import islice
 from typing import Any
 
 from app.files.columns import compounds
 from app.files.rows import ELEMENT
-from app.files.table import Parser
+from app.files.table import AmbiguousError, Parser, Table
 from app.values import check_id
 from posterior.errors import InputError
 
@@ -15,6 +16,10 @@ from posterior.errors import InputError
 FORMULA = r"['\t\r\n ]*[=+\-@]"
 _ESCAPED = re.compile(f"'{FORMULA}")
 _UNDECODED = re.compile(r"[\ud800-\udfff]")
+# What data frames and spreadsheets make of ids that are whole numbers.
+_FLOAT = re.compile(r"\d+[.,]0")
+_GROUPED = re.compile(r"\d{1,3}([,.\s]\d{3})*")
+_SCIENTIFIC = re.compile(r"\d+|\d([.,]\d+)?[eE]\+\d\d")
 
 THINGS = (
     "item movie product book film game song track album artist anime recipe business restaurant "
@@ -42,10 +47,36 @@ def read_text(cell: str, typed: bool) -> str:
     return cell[1:] if not typed and _ESCAPED.match(cell) else cell
 
 
-def ids(typed: bool) -> Parser:
+def ids(table: Table, role: str) -> Parser:
+    """Ids are kept exactly, unless the user says that they are numbers."""
+    typed, meaning = table.sheet.typed, table.layout.ids
+
+    @cache
+    def reformatted() -> bool:
+        """Whether the whole column seems to have been saved as numbers."""
+        sample = list(islice(table.column(role), 1_000))
+        return any(
+            all(map(pattern.fullmatch, sample)) for pattern in (_FLOAT, _GROUPED, _SCIENTIFIC)
+        )
+
     def read(cell: str) -> str:
         if not cell:
             raise InputError("the id is missing")
+        if cell.isalnum() or typed or table.sheet.exported or meaning == "text":
+            return check_id(cell if cell.isalnum() else read_text(cell, typed))
+        whole = _FLOAT.fullmatch(cell) or _GROUPED.fullmatch(cell)
+        if whole and meaning == "numbers":
+            return check_id(re.sub(r"[.,]0$|\D", "", cell))
+        if whole and reformatted():
+            raise AmbiguousError(
+                f"the id {cell!r} looks like a number that was reformatted. "
+                "Add --ids numbers to keep its whole digits, or --ids text to keep it as it is."
+            )
+        if _SCIENTIFIC.fullmatch(cell) and (meaning == "numbers" or reformatted()):
+            raise AmbiguousError(
+                f"the id {cell!r} looks like a number that has lost digits in a spreadsheet. "
+                "Export the column as text, or add --ids text to keep it as it is."
+            )
         return check_id(read_text(cell, typed))
 
     return each(read)

@@ -4,6 +4,7 @@ import codecs
 import gzip
 import io
 import json
+import re
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -19,6 +20,8 @@ from posterior.errors import InputError
 Progress = Callable[[float], None]
 MOST_KEYS = 1_000
 _JSON = json.JSONDecoder(parse_int=str)  # an id may have any number of digits
+_JSON_START = re.compile(r'([#/`].*\n)*\{\s*"')
+_EXPORT_START = re.compile(r'user_id,item_id,rating,timestamp\n".*Z"\n')
 
 
 def sheets_of(path: Path, layout: Layout, progress: Progress) -> list[Sheet]:
@@ -41,7 +44,7 @@ def sheets_of(path: Path, layout: Layout, progress: Progress) -> list[Sheet]:
         raise InputError("It is not UTF-8 text. Name its encoding, such as --encoding utf-16-le.")
     if start[:1] == "[" and start[1:].lstrip()[:1] in ("{", "]"):
         raise InputError("It is a JSON array. Give it one object a line: jq -c '.[]' does that.")
-    is_json = start[:1] == "{" and start[1:].lstrip()[:1] == '"'
+    is_json = bool(_JSON_START.match(start))
 
     def read() -> Iterator[Rows]:
         with _text(path, layout.encoding) as (text, file):
@@ -50,7 +53,7 @@ def sheets_of(path: Path, layout: Layout, progress: Progress) -> list[Sheet]:
                 progress(file.tell() / size)
                 yield rows
 
-    return [Sheet(read, typed=is_json)]
+    return [Sheet(read, typed=is_json, exported=bool(_EXPORT_START.match(start)))]
 
 
 @contextmanager

@@ -61,7 +61,7 @@ class ItemsFile:
     def read(self) -> Iterator[list[dict[str, Any]]]:
         """Changes for `app.store.items.put`. An empty cell leaves its field as it is."""
         parsers: dict[str, Parser] = {
-            "item": cells.ids(self.table.sheet.typed),
+            "item": cells.ids(self.table, "item"),
             "title": lambda column: list(map(self._title, column)),
             "categories": cells.each(self._categories),
             "hidden": cells.each(_flag),

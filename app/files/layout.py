@@ -15,6 +15,7 @@ class Layout:
     title_column: str | None = None
     categories_column: str | None = None
     hidden_column: str | None = None
+    ids: str | None = None
     header: bool | None = None
     separator: str | None = None
     category_separator: str | None = None

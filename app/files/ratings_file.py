@@ -95,8 +95,8 @@ class RatingsFile:
     def read(self) -> Iterator[RatingColumns]:
         table = self.table
         parsers: dict[str, Parser] = {
-            "user": cells.ids(table.sheet.typed),
-            "item": cells.ids(table.sheet.typed),
+            "user": cells.ids(table, "user"),
+            "item": cells.ids(table, "item"),
             "rating": cells.each(self._rating),
             "timestamp": Times(table.layout.date_format, lambda: table.column("timestamp")),
         }

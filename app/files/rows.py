@@ -19,6 +19,7 @@ class Sheet(NamedTuple):
 
     read: Callable[[], Iterator[Rows]]  # from the top, each time
     typed: bool = False  # the first row names the columns, and text needs no unescaping
+    exported: bool = False  # as `bayesrec export` wrote it, so its ids are beyond doubt
     name: str = ""
 
 

@@ -107,6 +107,8 @@ class Table:
                 self.rejections.add(Fault(line, None, row.reason))
             elif not "".join(row).strip() or row == self.columns.header:
                 continue
+            elif len(row) == 1:
+                self.rejections.add(Fault(line, None, f"{row[0]!r:.60} is its only cell"))
             elif any(row[self.columns.width :]):
                 reason = (
                     f"it has {len(row)} cells for {self.columns.width} columns; "

@@ -35,6 +35,7 @@ def read_csv(path):
 @hypothesis_settings(max_examples=30, suppress_health_check=list(HealthCheck))
 @given(rows=ROWS)
 @example(rows=[(" =a ", "'=b", 0.1, 0), ("user_id", "item_id", -1e-300, 1), ("'", "NULL", 0, -1)])
+@example(rows=[("7.0", "1,000", 1, 0)])
 def test_exported_ratings_import_back_whole(settings, database, tmp_path, ending, rows):
     path = tmp_path / f"ratings.{ending}"
     with database.write() as connection:

@@ -40,6 +40,10 @@ def test_one_category_may_hold_a_comma(tmp_path):
     assert read(tmp_path, text, category_separator=",")[0]["categories"] == ["Home", "garden"]
 
 
+def test_a_footer_is_not_taken_for_an_item(tmp_path):
+    assert read(tmp_path, FORMS["MovieLens"] + "(2 rows)\n") == ITEMS
+
+
 def test_an_unknown_header_is_not_taken_for_an_item(tmp_path):
     with pytest.raises(InputError, match=r"--item-column.*--no-header"):
         read(tmp_path, "Nummer,Bezeichnung\n1,Heat")

@@ -124,6 +124,26 @@ def test_lines_are_counted_as_an_editor_counts_them(tmp_path):
     assert len(rows) == CHUNK + 2
 
 
+@pytest.mark.parametrize("ids", [("7.0", "1246.0"), ("7", "1,246"), ("7", "1\xa0246")])
+def test_ids_that_were_saved_as_numbers_are_not_taken_on_trust(tmp_path, ids):
+    path = saved(tmp_path, "".join(f"u;{item};4\n" for item in ids))
+    with pytest.raises(InputError, match="--ids numbers"):
+        read(path)
+    assert [row[1] for row in read(path, ids="numbers")[0]] == ["7", "1246"]
+    assert tuple(row[1] for row in read(path, ids="text")[0]) == ids
+
+
+def test_ids_that_lost_digits_are_not_merged(tmp_path):
+    with pytest.raises(InputError, match=r"line 2.*lost digits"):
+        read(saved(tmp_path, "u,12,4\nu,9.78044E+12,4\nu,9.78044E+12,5"))
+
+
+def test_ids_that_only_resemble_numbers_are_kept(tmp_path):
+    ids = ["7", "007", "7.0", "1.234", "1E+05"]
+    rows, _ = read(saved(tmp_path, "".join(f"u,{item},4\n" for item in ids)))
+    assert [row[1] for row in rows] == ids
+
+
 def test_quotes_keep_the_spaces_of_an_id(tmp_path):
     assert read(saved(tmp_path, '" a , b " , x y ,4\n'))[0] == [(" a , b ", "x y", 4, None)]
 
