@@ -10,6 +10,8 @@ export const whole = (value) => number(value, { maximumFractionDigits: 0 });
 export const fixed = (value, digits) =>
   number(value, { minimumFractionDigits: digits, maximumFractionDigits: digits });
 export const percent = (value, digits = 0) => (value == null ? MISSING : `${fixed(100 * value, digits)}%`);
+/** A probability, which is never rounded to a certainty. */
+export const chance = (value) => (value > 0.99 ? ">99%" : value < 0.01 ? "<1%" : percent(value));
 export const counted = (count, noun) => `${whole(count)} ${noun}${count === 1 ? "" : "s"}`;
 export const moment = (iso) =>
   new Date(iso).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });

@@ -32,6 +32,7 @@ function show({ refused = false } = {}) {
 
 addEventListener("hashchange", () => {
   show();
+  scrollTo(0, 0);
   if (key()) main.focus({ preventScroll: true });
 });
 addEventListener("keyrefused", () => {

@@ -2,8 +2,8 @@
 
 import { get } from "../api.js";
 import { h } from "../dom.js";
-import { counted, moment, whole } from "../format.js";
-import { card, empty, heading, stack } from "../parts/frames.js";
+import { counted, moment } from "../format.js";
+import { card, empty, heading } from "../parts/frames.js";
 import { modelPlots } from "../parts/model-plots.js";
 import { headline, scoreTables } from "../parts/model-scores.js";
 import { panel } from "../parts/panel.js";
@@ -31,7 +31,7 @@ export function modelsPage(_, query) {
     const { models, status, kinds } = loaded;
     const live = models.find((model) => model.live);
     const shown = models.find(({ version }) => `${version}` === query.get("version")) ?? live ?? models[0];
-    trainer ??= h("div", { class: "card" }, training(kinds, live?.options ?? {}, reload));
+    trainer ??= training(kinds, live?.options ?? {}, element, reload);
     if (!shown) {
       return [heading("Models", "Train one on the stored ratings.", trainer),
         h("div", { class: "card" }, empty("There is no model yet", "Its scores will show here, beside the baselines’."))];
@@ -39,16 +39,20 @@ export function modelsPage(_, query) {
     return [
       heading([`Model ${shown.version} `, h("span", { class: "mark" }, shown.live ? "Live" : "Not live")],
         summary(shown, status), trainer),
-      stack(headline(shown, status), modelPlots(shown), scoreTables(shown), versions(models, reload)),
+      h("div", { class: "stack" },
+        headline(shown, status), modelPlots(shown), scoreTables(shown), versions(models, reload)),
     ];
   });
   return element;
 }
 
-const summary = (model, status) =>
-  `${model.options.model}, trained ${moment(model.created_at)} on ${counted(model.ratings, "rating")} `
-  + `by ${counted(model.users, "user")} of ${counted(model.items, "item")}.`
-  + (model.live ? ` Ratings changed since: ${whole(status.ratings_since_training)}.` : "");
+const summary = (model, status) => [
+  `${model.options.model} · ${counted(model.ratings, "rating")} · ${counted(model.users, "user")}`,
+  ` · ${counted(model.items, "item")}`,
+  h("br"),
+  `Trained ${moment(model.created_at)}`,
+  model.live && ` · ${counted(status.ratings_since_training, "rating")} changed since`,
+];
 
 const needsAdminKey = () => [
   heading("Models", "Scores, training and rolling back."),

@@ -6,7 +6,7 @@ import { named, nameOf, plain } from "../format.js";
 import { doubtMeter } from "../parts/doubt-meter.js";
 import { forecastLegend } from "../parts/forecast.js";
 import { forecastList } from "../parts/forecast-list.js";
-import { card, empty, heading, noModel, stack } from "../parts/frames.js";
+import { card, empty, heading, noModel } from "../parts/frames.js";
 import { panel } from "../parts/panel.js";
 import { questions } from "../parts/questions.js";
 import { visitorOf } from "../parts/visitor.js";
@@ -48,10 +48,9 @@ export function tryPage(status) {
   return [
     top(h("div", { class: "card" }, meter.element)),
     h("div", { class: "columns" },
-      stack(
-        card("What would you give these?", "Chosen because your answers would teach the most.", asking.elements),
-        card("Your ratings", null, rated)),
-      card("Your list", null, forecastLegend(true), list.element)),
+      card("What would you give these?", "Your answers to them would teach the most.", asking.elements),
+      card("Your list", null, forecastLegend(true), list.element),
+      card("Your ratings", null, rated)),
   ];
 }
 

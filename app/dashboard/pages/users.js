@@ -4,7 +4,7 @@ import { get, post } from "../api.js";
 import { h, put, withFields } from "../dom.js";
 import { forecastLegend } from "../parts/forecast.js";
 import { forecastList } from "../parts/forecast-list.js";
-import { card, empty, fault, heading, noModel, stack } from "../parts/frames.js";
+import { card, empty, fault, heading, noModel } from "../parts/frames.js";
 import { itemSearch } from "../parts/item-search.js";
 import { panel } from "../parts/panel.js";
 import { ratingsPath, userRatings } from "../parts/user-ratings.js";
@@ -20,7 +20,7 @@ const addressOf = (id) => `#/users?${new URLSearchParams({ id })}`;
 
 export function usersPage(status, query) {
   const userId = query.get("id");
-  const form = h("form", { class: "fields", onsubmit: withFields(({ id }) => location.assign(addressOf(id))) },
+  const form = h("form", { class: "fields", onsubmit: withFields(lookUp) },
     h("label", {}, "User id", h("input", { name: "id", value: userId, required: true, maxlength: 256 })),
     h("button", { class: "primary" }, "Look up"));
   const top = heading(userId ? ["User ", h("bdi", {}, userId)] : "Users",
@@ -28,10 +28,14 @@ export function usersPage(status, query) {
   if (!userId) return [top, h("div", { class: "card" }, invitation())];
   if (userId === "." || userId === "..") return [top, fault("An id cannot be . or ..")];
 
-  const answers = status.model_version === null
-    ? noModel()
-    : stack(recommendations(userId, status), anyItem(userId, status));
+  const answers = status.model_version === null ? noModel() : [recommendations(userId, status), anyItem(userId, status)];
   return [top, h("div", { class: "columns" }, card("Their ratings", null, userRatings(userId, status.scale)), answers)];
+}
+
+/** Asking for the same user again shows their latest ratings. */
+function lookUp({ id }) {
+  if (location.hash === addressOf(id)) dispatchEvent(new Event("hashchange"));
+  else location.assign(addressOf(id));
 }
 
 const invitation = () =>

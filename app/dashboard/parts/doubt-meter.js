@@ -47,9 +47,14 @@ export function doubtMeter(visitor, scale) {
     put(reading,
       h("small", {}, "The model’s doubt"),
       h("b", {}, `± ${onScale(now.doubt, scale)}`),
-      h("small", {}, now.count
-        ? `${percent(Math.abs(change))} ${change > 0 ? "wider" : "narrower"} after ${counted(now.count, "rating")}`
-        : "It knows nothing of you yet"));
+      h("small", {}, verdict(change, now.count)));
     return meter;
   });
+}
+
+function verdict(change, count) {
+  if (!count) return "It knows nothing of you yet";
+  if (Math.abs(change) < 0.01) return `Unchanged after ${counted(count, "rating")}`;
+  if (change > 0) return `${percent(change)} wider: you surprised it`;
+  return `${percent(-change)} narrower after ${counted(count, "rating")}`;
 }

@@ -1,7 +1,7 @@
 // One item of a list: its name, its forecast and, when opened, the figures and the reasons.
 
 import { h, put } from "../dom.js";
-import { named, onScale, percent, plain, range } from "../format.js";
+import { chance, named, onScale, plain, range } from "../format.js";
 import { forecast } from "./forecast.js";
 
 const BASES = {
@@ -19,11 +19,11 @@ export function forecastRow(levels, { scale, liked_from }) {
 
   function draw(entry, peak, before) {
     const [reason] = entry.because ?? [];
-    const why = reason ? ["Because of ", named(reason), `, rated ${plain(reason.rating)}`] : BASES[entry.basis];
+    const why = reason ? [`Because of the ${plain(reason.rating)} for `, named(reason)] : BASES[entry.basis];
     picture.draw(entry, peak, before);
     put(about, h("strong", {}, named(entry)), h("small", {}, why));
     put(expected, h("b", {}, onScale(entry.rating, scale)), h("small", {}, `± ${onScale(entry.model_std, scale)}`));
-    put(liked, h("b", {}, percent(entry.p_like)), h("small", {}, "to like"));
+    put(liked, h("b", {}, chance(entry.p_like)), h("small", {}, "to like"));
     put(more, facts(entry, scale, liked_from), reason && reasons(entry.because));
   }
 
@@ -33,8 +33,8 @@ export function forecastRow(levels, { scale, liked_from }) {
 function facts(entry, scale, likedFrom) {
   const rows = [
     ["Item id", h("bdi", {}, entry.item_id)],
-    [`Chance of ${range(entry.interval)}`, percent(entry.interval.probability)],
-    [`Chance of ${plain(likedFrom)} or more`, percent(entry.p_like)],
+    [`Chance of ${range(entry.interval)}`, chance(entry.interval.probability)],
+    [`Chance of ${plain(likedFrom)} or more`, chance(entry.p_like)],
     ["Spread of the rating", `± ${onScale(entry.std, scale)}`],
     ["Doubt, which more data would remove", `± ${onScale(entry.model_std, scale)}`],
   ];

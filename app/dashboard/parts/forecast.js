@@ -1,16 +1,16 @@
 // One prediction as a picture: the chance of each rating, the interval, and the model's doubt.
 
 import { h, setVars } from "../dom.js";
-import { onScale, percent, plain, range } from "../format.js";
-import { legend } from "./frames.js";
+import { chance, onScale, plain, range } from "../format.js";
+
+const swatch = (kind, label) => h("li", {}, h("i", { class: `swatch-${kind}` }), label);
 
 export const forecastLegend = (withBefore) =>
-  legend([
-    ["swatch-chance", "Chance of each rating"],
-    ...(withBefore ? [["swatch-before", "Before you rated"]] : []),
-    ["swatch-interval", "90% interval"],
-    ["swatch-doubt", "Expected ± doubt"],
-  ]);
+  h("ul", { class: "legend" },
+    swatch("chance", "Chance of each rating"),
+    swatch("interval", "90% interval"),
+    swatch("doubt", "Expected rating ± doubt"),
+    withBefore && swatch("before", "Before you rated"));
 
 /** Labels for evenly spaced levels: all of a few, else the whole numbers or every fifth. */
 export function ticks(levels) {
@@ -24,26 +24,37 @@ export function ticks(levels) {
 /** `draw` moves the same elements, so that CSS animates one prediction into the next. */
 export function forecast(levels, scale) {
   const bars = levels.map(() => h("span", { class: "bar" }));
-  const [interval, doubt] = ["interval", "doubt"].map((name) => h("span", { class: name }));
+  const marks = ["earlier", "interval", "doubt"].map((name) => h("span", { class: name }));
+  const [earlier, interval, doubt] = marks;
   const element = h("span", { class: "forecast", role: "img" },
-    h("span", { class: "bars" }, bars), h("span", { class: "track" }, interval, doubt), ticks(levels));
+    h("span", { class: "bars" }, bars), h("span", { class: "track" }, marks), ticks(levels));
   const gap = levels[1] - levels[0];
   const across = (rating) => Math.min(1, Math.max(0, ((rating - levels[0]) / gap + 0.5) / levels.length));
 
+  /** The first and last bar of an interval. On a fine scale its ends lie between the levels. */
+  function barsOf({ low, high }) {
+    const last = Math.round((high - levels[0]) / gap - 0.01);
+    return [Math.min(last, Math.round((low - levels[0]) / gap + 0.01)), last];
+  }
+
+  const under = ([first, last]) => ({ from: (first + 0.1) / levels.length, to: (last + 0.9) / levels.length });
+
   /** `peak` is the probability that fills the height. `before` is drawn behind, in grey. */
   function draw(prediction, peak, before) {
-    const { rating, model_std: spread, interval: { low, high, probability } } = prediction;
-    const held = levels.filter((level) => low <= level && level <= high);
-    prediction.distribution.forEach((chance, index) => {
+    const { rating, model_std: spread } = prediction;
+    const [first, last] = barsOf(prediction.interval);
+    prediction.distribution.forEach(({ probability }, index) => {
       const was = before?.distribution[index]?.probability ?? 0;
-      setVars(bars[index], { now: chance.probability / peak, was: was / peak });
-      bars[index].classList.toggle("held", held.includes(chance.rating));
-      bars[index].title = `${plain(chance.rating)}: ${percent(chance.probability)}`;
+      setVars(bars[index], { now: probability / peak, was: was / peak });
+      bars[index].classList.toggle("held", first <= index && index <= last);
+      bars[index].title = `${plain(levels[index])}: ${chance(probability)}`;
     });
-    setVars(interval, { from: across(held[0] - 0.4 * gap), to: across(held.at(-1) + 0.4 * gap) });
+    earlier.hidden = !before;
+    if (before) setVars(earlier, under(barsOf(before.interval)));
+    setVars(interval, under([first, last]));
     setVars(doubt, { from: across(rating - spread), to: across(rating + spread) });
     element.ariaLabel = `Expected rating ${onScale(rating, scale)}, `
-      + `with a ${percent(probability)} chance of ${range({ low, high })}`;
+      + `with a ${chance(prediction.interval.probability)} chance of ${range(prediction.interval)}`;
   }
 
   return { element, draw };

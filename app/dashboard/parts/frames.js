@@ -9,8 +9,6 @@ export const card = (title, note, ...content) =>
   h("section", { class: "card", "aria-label": title },
     h("h2", {}, title), note && h("p", { class: "note" }, note), content);
 
-export const stack = (...content) => h("div", { class: "stack" }, content);
-
 export const empty = (title, ...advice) =>
   h("div", { class: "empty" }, h("strong", {}, title), h("p", {}, advice));
 
@@ -29,7 +27,3 @@ export const table = (label, columns, rows) =>
       h("thead", {}, h("tr", {}, columns.map((name) => h("th", { scope: "col" }, name)))),
       h("tbody", {}, rows.map(([first, ...others]) =>
         h("tr", {}, h("th", { scope: "row" }, first), others.map((cell) => h("td", {}, cell)))))));
-
-/** Entries are [class of the swatch, label]. */
-export const legend = (entries) =>
-  h("ul", { class: "legend" }, entries.map(([kind, label]) => h("li", {}, h("i", { class: kind }), label)));

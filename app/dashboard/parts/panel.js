@@ -1,5 +1,6 @@
 // A part of a page that loads its content: busy meanwhile, and with a way on if that fails.
 
+import { ApiError } from "../api.js";
 import { h, put } from "../dom.js";
 import { fault } from "./frames.js";
 
@@ -15,6 +16,7 @@ export function panel(load, render) {
       const data = await load();
       if (turn === latest) put(element, render(data));
     } catch (error) {
+      if (!(error instanceof ApiError)) reportError(error);
       if (turn === latest) put(element, fault(error.message, h("button", { onclick: refresh }, "Try again")));
     }
     if (turn === latest) element.ariaBusy = null;

@@ -37,22 +37,22 @@ export function questions(visitor, scale) {
     if (hadFocus) place.focus({ preventScroll: true });
   }
 
-  const isAsked = (item) => asked.some((each) => each?.item_id === item.item_id);
+  const placeOf = (item) => asked.findIndex((each) => each?.item_id === item.item_id);
 
   const { element, refresh } = panel(
     () => post("v1/questions", { ratings: visitor.ratings(), exclude: visitor.skipped(), n: PLACES }),
     ({ items }) => {
-      const fresh = items.filter((item) => !isAsked(item));
+      const fresh = items.filter((item) => placeOf(item) < 0);
       asked.forEach((item, index) => item ?? ask(index, fresh.shift()));
       return asked.some(Boolean) ? list : empty("Nothing left to ask", "You have seen every item.");
     },
   );
 
   const search = itemSearch("Or find one that you know", (item) => {
-    const index = isAsked(item) ? asked.findIndex((each) => each?.item_id === item.item_id) : PLACES - 1;
-    ask(index, item);
+    if (placeOf(item) > 0) ask(placeOf(item), asked[0]);
+    ask(0, item);
     put(element, list);
-    places[index].focus();
+    places[0].focus();
   });
 
   function restart() {

@@ -13,8 +13,8 @@ export async function trainableModels() {
   return (await get("openapi.json")).components.schemas.Retrain.properties.model.enum;
 }
 
-/** `options` fill the form. `trained` is called when a job has made a new model. */
-export function training(models, options, trained) {
+/** `options` fill the form. It watches jobs while `page` is shown, and calls `trained` after each. */
+export function training(models, options, page, trained) {
   const field = (label, control) => h("label", {}, label, control);
   const count = (name) => h("input", { name, type: "number", min: 1, placeholder: "auto", value: options[name] });
   const start = h("button", { class: "primary" }, "Retrain");
@@ -26,7 +26,6 @@ export function training(models, options, trained) {
   const [phase, refusal, outcome] = [h("span"), h("div"), h("div", { role: "status", tabindex: -1 })];
   const cancel = h("button", { onclick: () => act(() => remove(`v1/admin/jobs/${job.id}`)) }, "Cancel");
   const progress = h("div", { class: "progress", hidden: true }, phase, bar, cancel);
-  const element = h("div", { class: "training" }, form, progress, refusal, outcome);
   let job, timer;
   let turn = 0;
 
@@ -62,12 +61,12 @@ export function training(models, options, trained) {
     const mine = ++turn;
     clearTimeout(timer);
     const reply = await get("v1/admin/jobs").catch((error) => error);
-    if (mine !== turn || !element.isConnected) return;
+    if (mine !== turn || !page.isConnected) return;
     if (reply.jobs) show(reply.jobs[0] ?? null);
     else put(phase, reply.message);
     timer = setTimeout(poll, isActive(job) ? POLL.active : POLL.idle);
   }
 
   poll();
-  return element;
+  return h("div", { class: "card training" }, form, progress, refusal, outcome);
 }
