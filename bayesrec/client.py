@@ -11,6 +11,7 @@ import httpx
 from bayesrec.ids import Id, as_text
 from bayesrec.shapes import (
     Counts,
+    Factors,
     Item,
     Job,
     Neighbour,
@@ -91,7 +92,7 @@ class Client:
         """The best items for a user, or for a visitor with the ratings `{item: rating}`."""
         reply = self._ask(
             "/v1/recommendations",
-            **({"ratings": _rated(who)} if isinstance(who, Mapping) else {"user_id": as_text(who)}),
+            **_someone(who),
             n=n,
             strategy=strategy,
             seed=seed,
@@ -105,14 +106,23 @@ class Client:
         )
         return _entries(reply, "items")
 
-    def questions(self, who: Who, n: int = 10) -> list[Recommendation]:
+    def questions(
+        self,
+        who: Who,
+        n: int = 10,
+        *,
+        categories: Iterable[str] | None = None,
+        exclude: Iterable[Id] | None = None,
+    ) -> list[Recommendation]:
         """What to ask a user, or a visitor, to rate next."""
-        if isinstance(who, Mapping):
-            return _entries(self._ask("/v1/questions", ratings=_rated(who), n=n), "items")
-        return _entries(self._get(f"/v1/users/{_segment(who)}/questions", n=n), "items")
+        only = {"categories": _texts(categories), "exclude": _texts(exclude)}
+        return _entries(self._ask("/v1/questions", **_someone(who), n=n, **only), "items")
 
     def similar(self, item_id: Id, n: int = 10) -> list[Neighbour]:
         return _entries(self._get(f"/v1/items/{_segment(item_id)}/similar", n=n), "items")
+
+    def factors(self, user_id: Id) -> Factors:
+        return cast(Factors, self._get(f"/v1/users/{_segment(user_id)}/factors"))
 
     def ratings(self, user_id: Id) -> Iterator[Rating]:
         """All of a user's ratings, fetched a page at a time."""
@@ -142,7 +152,10 @@ class Client:
 
     def rate_many(self, ratings: Iterable[NewRating]) -> Counts:
         """Store all of the ratings or none."""
-        rows = list(ratings)
+        rows = [
+            {**row, "user_id": as_text(row["user_id"]), "item_id": as_text(row["item_id"])}
+            for row in ratings
+        ]
         # A missing time is not filled in here: by a slow clock, a new rating would count as stale.
         dated = all(row.get("timestamp") is not None for row in rows)
         reply = self._transport.send("POST", "/v1/ratings", {"ratings": rows}, repeatable=dated)
@@ -156,7 +169,11 @@ class Client:
 
     def put_items(self, items: Iterable[NewItem]) -> None:
         """Add or change items. A field that is left out keeps its value."""
-        self._write("POST", "/v1/items", items=list(items))
+        self._write(
+            "POST",
+            "/v1/items",
+            items=[{**item, "item_id": as_text(item["item_id"])} for item in items],
+        )
 
     def delete_item(self, item_id: Id) -> None:
         self._write("DELETE", f"/v1/items/{_segment(item_id)}")
@@ -177,8 +194,8 @@ class Client:
             time.sleep(POLL_SECONDS)
         return job
 
-    def cancel(self, job_id: int) -> None:
-        self._write("DELETE", f"/v1/admin/jobs/{job_id:d}")
+    def cancel(self, job_id: int) -> Job:
+        return cast(Job, self._write("DELETE", f"/v1/admin/jobs/{job_id:d}"))
 
     def models(self) -> list[TrainedModel]:
         """Newest first."""
@@ -220,8 +237,10 @@ def _texts(values: Iterable[Id] | None) -> list[str] | None:
     return None if values is None else [as_text(value) for value in values]
 
 
-def _rated(ratings: Mapping[Any, float]) -> list[dict[str, Any]]:
-    return [{"item_id": as_text(item), "rating": rating} for item, rating in ratings.items()]
+def _someone(who: Who) -> dict[str, Any]:
+    if not isinstance(who, Mapping):
+        return {"user_id": as_text(who)}
+    return {"ratings": [{"item_id": as_text(item), "rating": each} for item, each in who.items()]}
 
 
 def _entries(reply: dict[str, Any], name: str) -> list[Any]:

@@ -36,7 +36,9 @@ class Counts(TypedDict):
 
 
 class Rating(TypedDict):
+    user_id: str
     item_id: str
+    title: str | None
     rating: float
     timestamp: str
 
@@ -77,6 +79,7 @@ class Reason(TypedDict):
     title: str | None
     rating: float
     effect: float
+    rating_effect: float
 
 
 class Recommendation(Prediction):
@@ -88,13 +91,20 @@ class Recommendation(Prediction):
 class Neighbour(TypedDict):
     item_id: str
     title: str | None
-    similarity: float
+    score: float
+    model_version: int
+
+
+class Factors(TypedDict):
+    mean: list[float]
+    std: list[float]
     model_version: int
 
 
 class Job(TypedDict):
     id: int
     status: Literal["queued", "running", "succeeded", "failed", "cancelled"]
+    reason: str | None
     progress: float
     model_version: int | None
     error: str | None
@@ -103,6 +113,7 @@ class Job(TypedDict):
 class TrainedModel(TypedDict):
     version: int
     live: bool
+    objection: str | None
     options: dict[str, Any]
     metrics: dict[str, Any] | None
     diagnostics: dict[str, Any]

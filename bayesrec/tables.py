@@ -1,20 +1,24 @@
 """Ratings from a data frame or from arrays."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from app.values import check_id, parse_time
+from app.files.columns import find_columns
+from app.files.layout import Layout
+from app.files.ratings_file import RATINGS
+from app.files.strays import Tally
+from app.files.times import Times
+from app.values import check_id
 from bayesrec.ids import as_text
 from posterior.arrays import Doubles
 from posterior.errors import InputError
 from posterior.scale import Scale
 from training.ratings import Ratings
 
-NAMES = ("user_id", "item_id", "rating", "timestamp")
 CHUNK = 100_000
 
 
@@ -24,15 +28,23 @@ def as_ratings(data: Sequence[Any], scale: Scale | None) -> Ratings:
     if len(columns) not in (3, 4) or any(column.ndim != 1 for column in columns):
         raise InputError("Give a data frame, or arrays of users, items, ratings and perhaps times.")
     users, items, values, *times = columns
-    chunk = (_ids(users), _ids(items), _numbers(values), _times(*times) if times else None)
-    return Ratings.from_columns([chunk], scale)
+    values = _numbers(values)
+    chunk = (_ids(users), _ids(items), values, _times(*times) if times else None)
+    return Ratings.from_columns([chunk], scale or _scale_of(values))
 
 
 def _columns(table: Any) -> list[Any]:
-    names = list(getattr(table, "column_names", getattr(table, "columns", table)))
-    if missing := [name for name in NAMES[:3] if name not in names]:
-        raise InputError(f"There is no column {missing[0]}.")
-    return [table[name] for name in NAMES if name in names]
+    """Found by their names, as in a file."""
+    labels = table if isinstance(table, Mapping) else getattr(table, "columns", [])
+    names = list(getattr(table, "column_names", labels))  # Arrow's `columns` are the data
+    try:
+        found = find_columns([list(map(str, names))], RATINGS, Layout(), typed=True).positions
+    except InputError:
+        raise InputError(
+            f"Cannot tell the user, item and rating among the columns {names}. Pass each "
+            "column as an argument of its own: users, items, ratings and perhaps times."
+        ) from None
+    return [table[names[found[role.name]]] for role in RATINGS.roles if role.name in found]
 
 
 def _array(column: Any) -> NDArray[Any]:
@@ -48,15 +60,29 @@ def _ids(column: NDArray[Any]) -> Iterator[str]:
 
 def _numbers(column: NDArray[Any]) -> Doubles:
     try:
-        return column.astype(np.float64)
+        return np.asarray_chkfinite(column, np.float64)
     except (TypeError, ValueError) as error:
         raise InputError(f"A rating is missing or is not a number: {error}") from None
 
 
+def _scale_of(ratings: Doubles) -> Scale:
+    """As for a file: a few stray values, such as -1 for "none", do not stretch it."""
+    tally = Tally()
+    for start in range(0, len(ratings), CHUNK):
+        part = ratings[start : start + CHUNK].tolist()
+        tally.add(range(start, start + len(part)), part)
+    try:
+        return tally.scale()
+    except InputError as error:
+        error.add_note("Here a line is a row, counted from 0, and --scale is the argument `scale`.")
+        raise
+
+
 def _times(column: NDArray[Any]) -> Doubles:
-    """In any one unit: they only settle which of a repeated pair's ratings is the latest."""
+    """In any one unit. A missing time counts as the latest, as in the service."""
     if column.dtype.kind not in "iufM":
-        return np.array([parse_time(str(value)) for value in column], np.float64)
-    if np.isnan(column).any():
-        raise InputError("A timestamp is missing.")
-    return column.astype(np.float64)
+        cells = [str(value).replace("<NA>", "") for value in column]
+        column = np.array(Times(None, lambda: filter(None, cells))(cells), np.float64)
+    times, missing = column.astype(np.float64), np.isnan(column)
+    times[missing] = np.nextafter(times[~missing].max(initial=0), np.inf)
+    return times

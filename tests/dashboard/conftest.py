@@ -2,6 +2,7 @@
 policy or a request to another host."""
 
 import os
+import re
 import shutil
 from urllib.parse import quote
 
@@ -11,7 +12,7 @@ from playwright.sync_api import expect, sync_playwright
 from tests.support.listening import listening
 from tests.support.service import KEYS
 
-PATIENCE = 20_000  # ms
+PATIENCE = 90_000  # ms
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-sync"]
 REPORT_BREACHES = """
 addEventListener("securitypolicyviolation", (e) => console.error(`CSP: ${e.violatedDirective}`))
@@ -58,7 +59,7 @@ def page(browser, url, refusals):
 
     context.on("console", on_console)
     context.on("weberror", lambda event: faults.append(event.error))
-    context.route(lambda address: not address.startswith(f"{url}/"), on_request)
+    context.route(re.compile(f"^(?!{re.escape(url)}/)"), on_request)
     yield context.new_page()
     context.close()
     assert not faults

@@ -11,6 +11,7 @@ from training.options import Options
 from training.synthetic import generate
 
 pytestmark = pytest.mark.sqlite_only
+LEASE = 600
 
 
 def test_scores_stand_beside_the_baselines_with_their_plots(settings, database, page, visit):
@@ -33,14 +34,17 @@ def test_scores_stand_beside_the_baselines_with_their_plots(settings, database, 
 
 def test_a_model_with_no_scores_and_other_diagnostics(settings, database, page, visit):
     snapshot = fit(as_ratings([("u", "i", 4)]), Options(sweeps=10))
-    diagnostics = {"trace": {"held_out_error": [3, 2, 1], "flat": [1], "none": []}}
-    report = snapshot.report | {"diagnostics": diagnostics}
-    registry.add(settings, database, replace(snapshot, report=report))
+    for diagnostics in ({"trace": {"held_out_error": [3, 2, 1], "flat": [1], "none": []}}, {}):
+        report = snapshot.report | {"diagnostics": diagnostics}
+        registry.add(settings, database, replace(snapshot, report=report))
     visit("/models")
     expect(page.get_by_text("No scores")).to_be_visible()
     expect(page.locator(".plot")).to_have_count(2)
     expect(page.get_by_role("img", name="Trace of held out error")).to_be_visible()
     assert "NaN" not in page.locator("main").inner_html()
+    visit("/models?version=2")
+    expect(page.locator("h1")).to_have_text("Model 2 Not live")
+    expect(page.locator(".plot")).to_have_count(0)
 
 
 def test_progress_cancelling_and_failure(api, database, page, visit, refusals):
@@ -55,7 +59,7 @@ def test_progress_cancelling_and_failure(api, database, page, visit, refusals):
     retrain.click()
     expect(page.get_by_text("Waiting for a trainer")).to_be_visible()
     with database.write() as connection:
-        jobs.renew(connection, jobs.claim(connection).id, 0.4)
+        jobs.renew(connection, jobs.claim(connection, LEASE).id, LEASE, 0.4)
     expect(page.get_by_text("Training, 40%")).to_be_visible()
     expect(retrain).to_be_disabled()
     page.get_by_role("button", name="Cancel").click()
@@ -65,14 +69,14 @@ def test_progress_cancelling_and_failure(api, database, page, visit, refusals):
     retrain.click()
     expect(page.get_by_text("Waiting for a trainer")).to_be_visible()
     with database.write() as connection:
-        jobs.end(connection, jobs.claim(connection).id, "failed", error="The disk is full.")
+        jobs.end(connection, jobs.claim(connection, LEASE).id, "failed", error="The disk is full.")
     expect(page.get_by_role("alert")).to_contain_text("The disk is full.")
 
 
 def test_retraining_and_rolling_back(api, serve, page, visit):
     serve()  # for its trainer
     visit("/models")
-    page.get_by_label("Model", exact=True).select_option("bpmf-plain")
+    page.get_by_role("combobox", name="Model").select_option("bpmf-plain")
     page.get_by_label("Sweeps").fill("20")
     page.get_by_role("button", name="Retrain").click()
     expect(page.locator("h1")).to_have_text("Model 2 Live")

@@ -161,7 +161,13 @@ def test_it_follows_the_colour_scheme(api, page, visit):
 
 @pytest.mark.parametrize(
     ("text", "buttons", "bars"),
-    [("0.5:5:0.5", 10, 10), ("0:10:1", 11, 11), ("0:1:1", 2, 2), ("0:100:1", 0, 21), ("-1:1", 0, 21)],
+    [
+        ("0.5:5:0.5", 10, 10),
+        ("0:10:1", 11, 11),
+        ("0:1:1", 2, 2),
+        ("0:100:1", 0, 21),
+        ("-1:1", 0, 21),
+    ],
 )
 def test_any_scale_can_be_rated_on(empty_api, settings, database, page, visit, text, buttons, bars):
     scale = Scale.parse(text)

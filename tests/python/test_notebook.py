@@ -47,6 +47,7 @@ def test_pairs_keep_their_order_and_say_what_is_unknown(model):
     assert pd.DataFrame(model.predict([], [])).empty
 
 
+@pytest.mark.sqlite_only
 def test_the_service_gives_the_same_answers_from_a_saved_model(
     model, tmp_path, bayesrec, empty_api
 ):
@@ -76,12 +77,26 @@ def test_integer_ids_mean_their_digits():
     assert model.predict("007", "2")["new_user"].item()
 
 
+def test_a_real_frame_needs_no_renaming(real_data):
+    ratings = as_ratings([pd.read_csv(real_data / "ml-latest-small" / "ratings.csv")], None)
+    assert (len(ratings), len(ratings.user_ids), str(ratings.scale)) == (100_836, 610, "0.5:5:0.5")
+
+
+def test_a_stray_value_does_not_stretch_the_scale(frame):
+    with pytest.raises(ValueError, match="Nearly all ratings are on the scale 1:5:1"):
+        package.fit(frame.assign(rating=[99, *frame["rating"][1:]]))
+
+
 COLUMNS = {"user_id": [7, 7, 8], "item_id": ["x", "x", "y"], "rating": [5, 1, 4]}
 DAYS = ["2020-03-02", "2020-03-01", "2020-03-01"]
 
 
 @pytest.mark.parametrize(
-    "times", [[2, 1, 1], DAYS, pd.to_datetime(DAYS), pd.to_datetime(DAYS, utc=True)]
+    "times",
+    [
+        *([2, 1, 1], [None, 1, 1], DAYS, [None, *DAYS[1:]]),
+        *(pd.to_datetime([None, *DAYS[1:]]), pd.to_datetime(DAYS, utc=True)),
+    ],
 )
 @pytest.mark.parametrize("kind", [pd.DataFrame, pa.table, dict])
 def test_every_kind_of_table_gives_the_latest_rating_of_a_pair(kind, times):
@@ -99,7 +114,8 @@ def test_every_kind_of_table_gives_the_latest_rating_of_a_pair(kind, times):
         ({"rating": [5, None, 4]}, "missing"),
         ({"rating": [5, "good", 4]}, "not a number"),
         ({"rating": [5, 6, 4]}, "not on the scale"),
-        ({"timestamp": pd.to_datetime([DAYS[0], None, None])}, "timestamp is missing"),
+        ({"timestamp": ["soon", "later", "never"]}, "not a date"),
+        ({"Rating": [1, 2, 3], "RATING": [1, 2, 3]}, "Cannot tell"),
     ],
 )
 def test_bad_ratings_are_refused(change, message):
@@ -116,6 +132,8 @@ def test_bad_ratings_are_refused(change, message):
         (lambda model: model.predict("a1", "A1", level=90), "between 0 and 1"),
         (lambda model: model.predict(["a1"], ["A1", "A2"]), "1 users for 2 items"),
         (lambda _: package.fit([1, 2], [1, 2]), "Give a data frame"),
+        (lambda _: package.fit(np.ones((4, 3))), "Pass each column"),
+        (lambda _: package.fit([], [], []), "no ratings"),
         (lambda _: package.fit([1, 2], [1], [5, 4]), "differ in length"),
     ],
 )

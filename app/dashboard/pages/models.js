@@ -3,7 +3,7 @@
 import { get } from "../api.js";
 import { h } from "../dom.js";
 import { counted, moment } from "../format.js";
-import { card, empty, heading } from "../parts/frames.js";
+import { card, empty, fault, heading } from "../parts/frames.js";
 import { modelPlots } from "../parts/model-plots.js";
 import { headline, scoreTables } from "../parts/model-scores.js";
 import { panel } from "../parts/panel.js";
@@ -40,6 +40,7 @@ export function modelsPage(_, query) {
       heading([`Model ${shown.version} `, h("span", { class: "mark" }, shown.live ? "Live" : "Not live")],
         summary(shown, status), trainer),
       h("div", { class: "stack" },
+        shown.objection && fault(`It did not go live by itself. ${shown.objection}`),
         headline(shown, status), modelPlots(shown), scoreTables(shown), versions(models, reload)),
     ];
   });

@@ -24,6 +24,7 @@ export function training(models, options, page, trained) {
     field("Rank", count("rank")), field("Sweeps", count("sweeps")), start);
   const bar = h("progress", { "aria-label": "Training" });
   const [phase, refusal, outcome] = [h("span"), h("div"), h("div", { role: "status", tabindex: -1 })];
+  const cause = h("p", { class: "note" });
   const cancel = h("button", { onclick: () => act(() => remove(`v1/admin/jobs/${job.id}`)) }, "Cancel");
   const progress = h("div", { class: "progress", hidden: true }, phase, bar, cancel);
   let job, timer;
@@ -43,10 +44,11 @@ export function training(models, options, page, trained) {
     const [first, changed] = [job === undefined, latest?.id !== job?.id || latest?.status !== job?.status];
     const hadFocus = [start, cancel].includes(document.activeElement);
     job = latest;
-    start.disabled = isActive(job);
+    start.disabled = isActive(job) && !job.reason; // an automatic job gives way
     progress.hidden = !isActive(job);
     bar.value = job?.progress ?? 0;
     put(phase, job?.status === "queued" ? "Waiting for a trainer" : `Training, ${percent(bar.value)}`);
+    put(cause, isActive(job) && job.reason && `Started by itself: ${job.reason}`);
     if (!changed) return;
     if (hadFocus) outcome.focus();
     put(outcome, {
@@ -54,7 +56,7 @@ export function training(models, options, page, trained) {
       cancelled: !first && "Training was cancelled. The live model is unchanged.",
       succeeded: !first && `Model ${job.model_version} is trained.`,
     }[job.status]);
-    if (job.status === "succeeded" && !first) trained();
+    if (job.model_version !== null && !first) trained();
   }
 
   async function poll() {
@@ -68,5 +70,5 @@ export function training(models, options, page, trained) {
   }
 
   poll();
-  return h("div", { class: "card training" }, form, progress, refusal, outcome);
+  return h("div", { class: "card training" }, form, progress, cause, refusal, outcome);
 }
