@@ -48,7 +48,7 @@ export function training(models, options, page, trained) {
     progress.hidden = !isActive(job);
     bar.value = job?.progress ?? 0;
     put(phase, job?.status === "queued" ? "Waiting for a trainer" : `Training, ${percent(bar.value)}`);
-    put(cause, isActive(job) && job.reason && `Started by itself: ${job.reason}`);
+    put(cause, isActive(job) && job.reason && `Started by itself. ${job.reason}`);
     if (!changed) return;
     if (hadFocus) outcome.focus();
     put(outcome, {
