@@ -1,9 +1,10 @@
 """Predicted ratings."""
 
-from fastapi import Request, Response
+from fastapi import APIRouter, Request, Response
 from pydantic import Field
 
 from app import limits
+from app.api.direct import direct_router
 from app.api.fields import Body, BodyId, Id, Level
 from app.api.replies import FromModel, Prediction
 from app.api.routing import keyed_router, reply, service_of
@@ -11,7 +12,7 @@ from app.serving.predictions import predict, predict_pairs
 from posterior.errors import InputError
 from posterior.recommender import DEFAULT_LEVEL
 
-router = keyed_router("read", "predictions")
+direct, usual = direct_router("read", "predictions"), keyed_router("read", "predictions")
 
 
 class OnePrediction(Prediction, FromModel):
@@ -33,7 +34,7 @@ class Predictions(FromModel):
     predictions: list[Prediction]
 
 
-@router.get("/v1/predict", response_model=OnePrediction)
+@direct.get("/v1/predict", response_model=OnePrediction)
 async def predict_one(
     request: Request,
     user_id: Id,
@@ -48,10 +49,13 @@ async def predict_one(
     return reply(prediction)
 
 
-@router.post("/v1/predict", response_model=Predictions)
+@usual.post("/v1/predict", response_model=Predictions)
 def predict_many(request: Request, body: Pairs) -> Response:
     """Predictions for many pairs, in their order."""
     pairs = [(pair.user_id, pair.item_id) for pair in body.pairs]
     if len({user_id for user_id, _ in pairs}) > limits.BATCH_USERS:
         raise InputError(f"body.pairs: one request can name at most {limits.BATCH_USERS:,} users")
     return reply(predict_pairs(service_of(request), pairs, body.level, body.distribution))
+
+
+router = APIRouter(routes=[*direct.routes, *usual.routes])

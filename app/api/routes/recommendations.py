@@ -4,10 +4,11 @@ from functools import partial
 from typing import Annotated, Self
 
 from anyio import to_thread
-from fastapi import Query, Request, Response
+from fastapi import APIRouter, Query, Request, Response
 from pydantic import Field, model_validator
 
 from app import limits
+from app.api.direct import direct_router
 from app.api.fields import Body, BodyId, Categories, Id, ItemIds, Level, ListLength, Seed
 from app.api.replies import FromModel, Named, Prediction
 from app.api.routing import keyed_router, reply, service_of
@@ -18,7 +19,7 @@ from posterior.errors import InputError
 from posterior.recommender import DEFAULT_LEVEL
 from posterior.strategy import Strategy
 
-router = keyed_router("read", "recommendations")
+direct, usual = direct_router("read", "recommendations"), keyed_router("read", "recommendations")
 
 # Up to these a list takes less than a millisecond, and a thread would only slow it.
 QUICK_LENGTH, QUICK_ITEMS = 50, 20_000
@@ -96,7 +97,7 @@ class Questions(FromModel):
     items: list[Entry]
 
 
-@router.get("/v1/users/{user_id:id}/recommendations", response_model=Recommendations)
+@direct.get("/v1/users/{user_id:id}/recommendations", response_model=Recommendations)
 async def recommend_to_user(
     request: Request,
     user_id: Id,
@@ -114,7 +115,7 @@ async def recommend_to_user(
     return await _recommend(view, n, strategy, lists.Filter(categories), detail, seed)
 
 
-@router.post("/v1/recommendations", response_model=Recommendations)
+@usual.post("/v1/recommendations", response_model=Recommendations)
 async def recommend(request: Request, body: ListRequest) -> Response:
     """A list for a user or a visitor, with filters that apply before it is cut to `n`."""
     view = await body.view(service_of(request))
@@ -123,14 +124,14 @@ async def recommend(request: Request, body: ListRequest) -> Response:
     return await _recommend(view, body.n, body.strategy, only, detail, body.seed)
 
 
-@router.get("/v1/users/{user_id:id}/questions", response_model=Questions)
+@usual.get("/v1/users/{user_id:id}/questions", response_model=Questions)
 async def ask_user(request: Request, user_id: Id, n: QuestionCount = 10) -> Response:
     """Items that the user is likely to know, and whose ratings would teach the most."""
     view = await service_of(request).view(user_id)
     return reply(await to_thread.run_sync(lists.ask, view, n, lists.NO_FILTER))
 
 
-@router.post("/v1/questions", response_model=Questions)
+@usual.post("/v1/questions", response_model=Questions)
 async def ask(request: Request, body: QuestionRequest) -> Response:
     """Questions for a user or a visitor. Name in `exclude` those that they have skipped."""
     view, only = await body.view(service_of(request)), lists.Filter(body.categories, body.exclude)
@@ -162,3 +163,6 @@ async def _recommend(
     named = len(only.exclude) + len(only.candidates or ()) + len(view.user.unseen_rated)
     small = n <= QUICK_LENGTH and len(view.catalogue.shown) + 20 * named <= QUICK_ITEMS
     return reply(work() if small and not detail.explain else await to_thread.run_sync(work))
+
+
+router = APIRouter(routes=[*direct.routes, *usual.routes])
