@@ -21,13 +21,13 @@ def standardised(
     stage: Stage, likelihood: Likelihood | None
 ) -> tuple[Likelihood, Ratings, Ratings | None]:
     """The earlier stage's likelihood or else a new one, and this stage's ratings as it has them."""
-    scale = stage.ratings.scale
-    gaussian = likelihood or Likelihood.fit(stage.ratings.values, scale, ordinal=False)
+    ratings, held_out = stage.ratings, stage.held_out
+    likelihood = likelihood or Likelihood.fit(ratings.values, ratings.scale, ordinal=False)
+    return likelihood, encoded(ratings, likelihood), held_out and encoded(held_out, likelihood)
 
-    def encoded(ratings: Ratings) -> Ratings:
-        return replace(ratings, values=gaussian.encode(ratings.values, scale))
 
-    return gaussian, encoded(stage.ratings), encoded(stage.held_out) if stage.held_out else None
+def encoded(ratings: Ratings, likelihood: Likelihood) -> Ratings:
+    return replace(ratings, values=likelihood.encode(ratings.values, ratings.scale))
 
 
 def as_factors(

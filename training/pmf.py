@@ -35,10 +35,10 @@ class Pmf:
         rank, ridges = self.choice.rank, problem.diagonal(self.choice)
         designs = problem.solve(self.choice, progress).items
 
-        # Items are points, but for the one that nobody has rated: it is drawn from the prior.
+        # Items are points, but those that nobody has rated are drawn from the prior.
         means = np.column_stack([designs[:, :rank], designs[:, rank + 1]])
         precisions, spreads = ridges / self.noise_variance, np.zeros_like(means)
-        spreads[-1] = precisions**-0.5
+        spreads[np.bincount(ratings.items, minlength=len(means)) == 0] = precisions**-0.5
         factors = as_factors(means, spreads, precisions, 1 / self.noise_variance, self.seed)
         diagnostics = {
             "rank": rank,
