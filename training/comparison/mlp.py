@@ -15,14 +15,15 @@ from training.comparison.regressor import Regression, Tuning
 from training.learner import Progress
 from training.options import Options
 from training.ratings import Ratings
-from training.search import Settings, descend
+from training.search import descend
 from training.torch_setup import device_named, torch_threads
 
 EMBEDDING, HIDDEN = 32, 64
-FIRST_RIDGE, RATIO = 1.0, 3.0
+FIRST_RIDGE, RATIO = 15.0, 2.0
 LEARNING_RATE, LAYER_DECAY = 0.01, 1e-4
 FEWEST_IN_BATCH, MOST_BATCHES = 512, 100  # a step moves every embedding, so their number is capped
-UNTUNED_EPOCHS, MOST_EPOCHS, PATIENCE = 30, 40, 3
+MOST_EPOCHS, PATIENCE = 40, 3
+UNTUNED = (3.0, None, 40)  # what stands for `_tune` where too few ratings are held out
 AVERAGING = 0.03  # each step's share in the running average of the weights, which is what predicts
 
 
@@ -41,8 +42,8 @@ class Mlp(nn.Module):
         )
 
     def forward(self, users: Tensor, items: Tensor) -> Tensor:
-        joined = torch.hstack([self.users.index_select(0, users), self.items.index_select(0, items)])
-        scores: Tensor = self.layers(joined)
+        embeddings = self.users.index_select(0, users), self.items.index_select(0, items)
+        scores: Tensor = self.layers(torch.hstack(embeddings))
         return scores[:, 0]
 
     @torch.no_grad()
@@ -51,27 +52,32 @@ class Mlp(nn.Module):
         return self.forward(*pairs).cpu().numpy()
 
 
-def mlp(options: Options, ratings: Ratings, tuning: Tuning | None, progress: Progress) -> Regression:
+def mlp(
+    options: Options, ratings: Ratings, tuning: Tuning | None, progress: Progress
+) -> Regression:
+    with torch_threads(options.threads):
+        ridge, error, epochs = _tune(tuning, options, progress) if tuning else UNTUNED
+        model = next(islice(_epochs(ratings, ridge, options), epochs - 1, None))
+    return Regression(model.predict, error, {"ridge": round(ridge, 3), "epochs": epochs})
+
+
+def _tune(tuning: Tuning, options: Options, progress: Progress) -> tuple[float, float, int]:
+    """The best ridge, its held-out error, and after how many epochs it had that."""
+    kept, held_out = tuning
+
     @cache
-    def stopped(settings: Settings) -> tuple[float, int]:
-        """The least held-out error under this ridge, and after how many epochs."""
-        assert tuning
-        progress(1 - 0.75 ** stopped.cache_info().currsize)
-        held_out, best = tuning.held_out, (math.inf, 0)
-        for epoch, model in enumerate(_epochs(tuning.kept, settings[0], options), 1):
+    def stopped_early(ridge: float) -> tuple[float, int]:
+        progress(1 - 0.75 ** stopped_early.cache_info().currsize)
+        best = (math.inf, 0)
+        for epoch, model in enumerate(_epochs(kept, ridge, options), 1):
             errors = model.predict(held_out.users, held_out.items) - held_out.values
             best = min(best, (float((errors**2).mean()), epoch))
             if epoch == min(best[1] + PATIENCE, MOST_EPOCHS):
                 break
         return best
 
-    ridge, error, epochs = FIRST_RIDGE, None, UNTUNED_EPOCHS
-    with torch_threads(options.threads):
-        if tuning:
-            (ridge,) = descend(lambda settings: stopped(settings)[0], (ridge,), (RATIO,))
-            error, epochs = stopped((ridge,))
-        model = next(islice(_epochs(ratings, ridge, options), epochs - 1, None))
-    return Regression(model.predict, error, {"ridge": round(ridge, 3), "epochs": epochs})
+    (ridge,) = descend(lambda ridges: stopped_early(*ridges)[0], (FIRST_RIDGE,), (RATIO,))
+    return ridge, *stopped_early(ridge)
 
 
 def _epochs(ratings: Ratings, ridge: float, options: Options) -> Iterator[Mlp]:
@@ -81,13 +87,16 @@ def _epochs(ratings: Ratings, ridge: float, options: Options) -> Iterator[Mlp]:
         torch.default_generator.manual_seed(options.seed)
         model = Mlp(len(ratings.user_ids), len(ratings.item_ids)).to(device)
     average = deepcopy(model).requires_grad_(False)
-    columns = [torch.tensor(c, device=device) for c in (ratings.users, ratings.items, ratings.values)]
+    columns = [
+        torch.tensor(c, device=device) for c in (ratings.users, ratings.items, ratings.values)
+    ]
     embeddings = {"params": [model.users, model.items], "weight_decay": 2 * ridge / len(ratings)}
     layers = {"params": model.layers.parameters(), "weight_decay": LAYER_DECAY}
     adam = torch.optim.Adam([embeddings, layers], LEARNING_RATE, fused=True)
     size = max(FEWEST_IN_BATCH, math.ceil(len(ratings) / MOST_BATCHES))
     while True:
-        for batch in torch.randperm(len(ratings), generator=generator).to(device).split(size):
+        order = torch.randperm(len(ratings), generator=generator).to(device)
+        for batch in torch.split(order, size):
             users, items, values = (column[batch] for column in columns)
             torch.autograd.backward(nn.functional.mse_loss(model(users, items), values))
             adam.step()

@@ -57,12 +57,13 @@ class Vabmf:
         self.likelihood: Likelihood | None = None
         self.state: State | None = None
         self.rounds: list[dict[str, Any]] = []
+        self.held_out_errors: list[float] = []
 
     def fit(self, stage: Stage, progress: Progress) -> Fitted:
         self.likelihood, ratings, held_out = standardised(stage, self.likelihood)
         with torch_threads(self.options.threads):
             batches = minibatches(ratings, self.options.seed, self.device)
-            data = Data(batches, _counts(ratings, self.device))
+            data = Data(batches, Counts.of(ratings, self.device))
             state = self.state or self._start(ratings, held_out)
             if held_out is None:
                 self._round(state, data, progress)
@@ -70,14 +71,19 @@ class Vabmf:
                 state = self._tune(state, data, Batch.of(held_out, self.device), progress)
             self.state = state
             factors, latent_report = self._summarise(state, data.counts)
-        diagnostics = {"rank": self.rank, **latent_report, "rounds": list(self.rounds)}
+        diagnostics = {
+            "rank": self.rank,
+            **latent_report,
+            "rounds": list(self.rounds),
+            "trace": {"held_out_error": self.held_out_errors},
+        }
         return Fitted(self.likelihood, factors, diagnostics)
 
     def _start(self, ratings: Ratings, held_out: Ratings | None) -> State:
         seed, objective = self.options.seed, self.first_objective
         problem = LeastSquares(ratings, self.workers, ROUGH_SWEEPS, seed)
         rough = problem.solve(Choice(self.rank, ROUGH_RIDGES))
-        counts, generator = _counts(ratings, torch.device("cpu")), torch.Generator()
+        counts, generator = Counts.of(ratings, "cpu"), torch.Generator()
         network = Network(rough, self.rank, objective.tau, counts, generator.manual_seed(seed))
         noise = rough.mean_squared_error(held_out) + LEAST_NOISE if held_out else UNTUNED_NOISE
         return State(network.to(self.device), objective, noise)
@@ -90,7 +96,7 @@ class Vabmf:
                 latents = state.network.latents(data.counts.items)
                 squares = float(state.network.squared_error(held_out, latents))
             error = squares / len(held_out.ratings)
-            self.rounds[-1]["held_out_error"] = round(error, 5)
+            self.held_out_errors.append(round(error, 5))
             state = state._replace(noise_variance=error + LEAST_NOISE)
             if best is not None and not state.noise_variance < best.noise_variance:
                 break
@@ -140,9 +146,3 @@ class Vabmf:
             "kl_per_item": round(latents.divergences().sum(1).mean().item(), 3),
             "active_units": int((latents.mean.var(0) > ACTIVE_VARIANCE).sum()),
         }
-
-
-def _counts(ratings: Ratings, device: torch.device) -> Counts:
-    users = np.bincount(ratings.users, minlength=len(ratings.user_ids))
-    items = np.bincount(ratings.items, minlength=len(ratings.item_ids) + 1)
-    return Counts(*(torch.tensor(n, dtype=torch.float32, device=device) for n in (users, items)))

@@ -3,10 +3,12 @@
 import math
 from typing import NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor
 
 from training.least_squares import Solution
+from training.ratings import Ratings
 from training.vabmf.autoencoder import Decoder, Encoder, Latents, random_mixing
 from training.vabmf.batches import Batch
 from training.vabmf.weights import Weights
@@ -17,6 +19,12 @@ class Counts(NamedTuple):
 
     users: Tensor
     items: Tensor
+
+    @classmethod
+    def of(cls, ratings: Ratings, device: torch.device | str) -> "Counts":
+        users = np.bincount(ratings.users, minlength=len(ratings.user_ids))
+        items = np.bincount(ratings.items, minlength=len(ratings.item_ids) + 1)
+        return cls(*(torch.tensor(n, dtype=torch.float32, device=device) for n in (users, items)))
 
 
 class Network(Weights):
