@@ -37,7 +37,9 @@ def figures(entries: Sequence[Entry]) -> list[Element]:
             "Accuracy by a user's number of ratings",
             "Under each group is its number of test ratings.",
             lambda e: enumerate(group["rmse"] for group in e.metrics["by_user_ratings"]),
-            lambda s: plot(s, Axis.of_groups("Ratings in training", groups), Axis.around("RMSE", _ys(s))),
+            lambda s: plot(
+                s, Axis.of_groups("Ratings in training", groups), Axis.around("RMSE", _ys(s))
+            ),
         ),
         Figure(
             "Calibration of p_like",

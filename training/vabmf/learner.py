@@ -125,7 +125,7 @@ class Vabmf:
                 "sweeps": sweeps,
                 "tau": objective.tau,
                 "weight": round(objective.weight(noise_variance), 4),
-                "terms": {name: round(term.item(), 2) for name, term in terms.items()},
+                "terms": {name: float(f"{term.item():.6g}") for name, term in terms.items()},
             }
         )
         log.info("VABMF round %d: %s", len(self.rounds), self.rounds[-1])

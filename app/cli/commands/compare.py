@@ -71,9 +71,7 @@ def command(
             device_named(device)
         else:
             names = [name for name in names if name not in with_torch]
-            notes.append(
-                f"Skipped {' and '.join(with_torch)}: no PyTorch. {INSTALL_TORCH}"
-            )
+            notes.append(f"Skipped {' and '.join(with_torch)}: no PyTorch. {INSTALL_TORCH}")
             click.echo(notes[-1], err=True)
     if not names:
         raise click.UsageError("No model is left to compare.")
