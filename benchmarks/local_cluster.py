@@ -20,6 +20,7 @@ def local_cluster(nodes: int = 2) -> Iterator[Any]:
             RAY_AUTH_MODE="token",
             RAY_AUTH_TOKEN=secrets.token_hex(),
             RAY_USAGE_STATS_ENABLED="0",
+            RAY_worker_niceness="0",  # Ray would have its actors yield to every other process
             RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0",  # on Linux too: take loopback as our address
         )
         from ray._private.authentication_test_utils import reset_auth_token_state

@@ -27,7 +27,8 @@ from training.workers import Block, Result, Step, threads
 
 log = logging.getLogger(__name__)
 
-ANSWER_SECONDS = 5
+ANSWER_SECONDS = 10
+HTTP2_GREETING = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n"  # Ray speaks gRPC
 START_SECONDS = 120  # for a node to free its processors and start an actor
 ATTEMPTS = 3  # at one step
 LOSSES = (RayActorError, ActorUnschedulableError, ObjectLostError)
@@ -130,7 +131,8 @@ class Shards:
     def _map(self, work: Callable[[Block, Step], Result], step: Step) -> list[Result]:
         if self.holders is None:
             self.holders = self._deal()
-        calls = [actor.run.remote(self.key, work, step) for actor in self.holders]
+        sent = ray.put(step) if len(self.holders) > 1 else step
+        calls = [actor.run.remote(self.key, work, sent) for actor in self.holders]
         try:
             return [result for results in ray.get(calls) for result in results]
         except RayTaskError as error:
@@ -190,6 +192,9 @@ def _check_answers(address: str) -> None:
     if not host or "/" in host or not port.isdecimal() or int(port) > 65535:
         raise InputError(f"A Ray address is the HOST:PORT of the head node, not {address!r}.")
     try:
-        socket.create_connection((host.strip("[]"), int(port)), ANSWER_SECONDS).close()
+        with socket.create_connection((host.strip("[]"), int(port)), ANSWER_SECONDS) as head:
+            head.sendall(HTTP2_GREETING)
+            with suppress(ConnectionResetError):  # with TLS, hanging up is its answer
+                head.recv(1)
     except (OSError, UnicodeError) as error:
         raise InputError(f"No Ray cluster answers at {address}: {error}") from error

@@ -21,7 +21,7 @@ from training.synthetic import generate
 from training.workers import Block, cut_into_blocks, open_workers
 
 ray = pytest.importorskip("ray")
-pytestmark = pytest.mark.xdist_group("ray")
+pytestmark = pytest.mark.sqlite_only
 QUICK = Options(rank=6, sweeps=10)
 
 
@@ -158,6 +158,14 @@ def test_an_address_that_does_not_answer_is_named(
         monkeypatch.setenv("BAYESREC_RAY_ADDRESS", address if by_setting else "")
         result = bayesrec("train", *files, *([] if by_setting else ["--ray", address]), status=1)
     assert f"No Ray cluster answers at {address}" in result.output
+
+
+def test_a_port_that_stays_silent_is_given_up(monkeypatch):
+    monkeypatch.setattr("training.cluster.ANSWER_SECONDS", 0.1)
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        address = f"127.0.0.1:{silent.getsockname()[1]}"
+        with pytest.raises(InputError, match="timed out"), open_workers(None, address):
+            pass
 
 
 @pytest.mark.parametrize("address", ["6379", ":6379", "127.0.0.1:99999", "ray://127.0.0.1:1"])
