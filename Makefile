@@ -2,15 +2,16 @@ PYTHON ?= python3
 PORT ?= 8000
 WORKERS ?= 1
 BIN := .venv/bin
+SERVE = $(BIN)/bayesrec serve --port $(PORT) --workers $(WORKERS) --show-key
 
 .PHONY: run test lint
 
 # The demo keeps a data folder of its own, so that it never mixes with real ratings.
 run: .venv/.installed
-ifdef RATINGS
-	$(BIN)/bayesrec serve --port $(PORT) --workers $(WORKERS) --ratings "$(RATINGS)" $(if $(ITEMS),--items "$(ITEMS)")
+ifeq ($(RATINGS)$(ITEMS),)
+	BAYESREC_DATA_DIR=bayesrec-demo BAYESREC_DATABASE_URL= $(SERVE) --demo
 else
-	BAYESREC_DATA_DIR=bayesrec-demo BAYESREC_DATABASE_URL= $(BIN)/bayesrec serve --port $(PORT) --workers $(WORKERS) --demo
+	$(SERVE) $(if $(RATINGS),--ratings "$(call path,$(RATINGS))") $(if $(ITEMS),--items "$(call path,$(ITEMS))")
 endif
 
 test: .venv/.installed-dev
@@ -22,11 +23,15 @@ lint: .venv/.installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-.venv/.installed: pyproject.toml constraints.txt
-	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable .
-	@touch $@
+# Not every shell expands the ~ in RATINGS=~/ratings.csv.
+path = $(patsubst ~/%,$(HOME)/%,$(1))
 
-.venv/.installed-dev: .venv/.installed
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev,ray]'
-	@touch $@
+.venv/.installed-dev: EXTRAS = dev ray
+.venv/.installed .venv/.installed-dev: pyproject.toml constraints.txt
+	@echo "Installing into .venv. The first time, this takes a few minutes."
+	@$(PYTHON) -m venv .venv
+	@scripts/install-torch $(BIN)/pip && torch=vabmf || \
+	  echo "No CPU build of PyTorch could be had. Only the models that need it are left out."; \
+	$(BIN)/pip install --quiet --constraint constraints.txt \
+	  --editable ".[$$(echo $(EXTRAS) $$torch | tr ' ' ,)]"
+	@touch $@ .venv/.installed

@@ -17,6 +17,8 @@ from app.api.routing import RawPath
 from app.serving.service import Service
 from app.settings import Settings, load_settings
 
+BUSIEST = ("predictions", "recommendations")  # routes are tried in order, so these come first
+
 
 def create(settings: Settings | None = None) -> FastAPI:
     @asynccontextmanager
@@ -35,8 +37,10 @@ def create(settings: Settings | None = None) -> FastAPI:
         redoc_url=None,
         redirect_slashes=False,
     )
-    for module in pkgutil.iter_modules(routes.__path__, f"{routes.__name__}."):
-        application.router.routes.extend(importlib.import_module(module.name).router.routes)
+    names = [module.name for module in pkgutil.iter_modules(routes.__path__)]
+    for name in sorted(names, key=lambda name: name not in BUSIEST):
+        module = importlib.import_module(f"{routes.__name__}.{name}")
+        application.router.routes.extend(module.router.routes)
     application.add_middleware(RawPath)
     application.add_middleware(Observed)
     problems.install(application)
