@@ -7,9 +7,10 @@ then live in files there, and whichever worker is scraped adds them all up.
 import os
 from collections.abc import Iterable
 
-from prometheus_client import CollectorRegistry, Counter, Histogram, Metric
+from prometheus_client import CollectorRegistry, Counter, Histogram, Metric, disable_created_metrics
 from prometheus_client.multiprocess import MultiProcessCollector
 
+disable_created_metrics()  # several workers have none, so neither should one
 _registry = CollectorRegistry()
 
 REQUESTS = Histogram(
