@@ -30,7 +30,9 @@ def files_with(folder, text):
     return [p.name for p in folder.rglob("*") if p.is_file() and text.encode() in p.read_bytes()]
 
 
-def test_an_erasure_holds_through_a_job_a_restart_and_a_rollback(api, settings, database):
+def test_an_erasure_holds_through_a_job_a_restart_a_rollback_and_an_import(
+    api, settings, database, bayesrec, camps_file
+):
     assert not is_unknown(api, "a1")
     once = threading.Lock()
 
@@ -49,6 +51,9 @@ def test_an_erasure_holds_through_a_job_a_restart_and_a_rollback(api, settings, 
         assert is_unknown(restarted, "a1")
         restarted.post("/v1/admin/models/1/activate")
         assert is_unknown(restarted, "a1")
+
+    bayesrec("import", "ratings", camps_file)
+    assert is_unknown(api, "a1")
 
     for user_id in ("a1", "newcomer"):
         api.rate(user_id, {"B1": 5})
