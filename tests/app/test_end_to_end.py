@@ -8,7 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from tests.support.camps import write_csv
+from tests.support.camps import camp_rows, write_csv
+from tests.support.service import wait_for
 
 
 def test_a_new_users_ratings_count_at_once_on_every_worker_and_after_a_restart(serve, camps_file):
@@ -97,3 +98,26 @@ def test_real_ratings_are_predicted_well_over_http(serve, real_data, tmp_path):
     rmse = np.sqrt(np.mean((predicted - test[:, 2].astype(float)) ** 2))
     print(f"RMSE over HTTP: {rmse:.4f}")
     assert rmse <= 0.87
+
+
+@pytest.mark.sqlite_only
+def test_a_service_started_empty_gets_its_models_and_new_items_by_itself(serve):
+    server = serve(BAYESREC_AUTO_RETRAIN="true")
+    assert server.http.get("/readyz").status_code == 503
+    server.store(camp_rows()[:3])
+    wait_for(lambda: server.http.get("/readyz").is_success)
+    server.store(camp_rows())
+    wait_for(lambda: server.get("/readyz")["model_version"] == 2)
+    assert {item[0] for item in server.top("b1", n=3)} == {"B"}
+    assert [model["ratings"] for model in server.get("/v1/admin/models")["models"]] == [1080, 3]
+
+
+def test_five_rounds_of_new_users_and_items_each_train(api, bayesrec):
+    for version in range(2, 7):
+        api.store(
+            [(f"user{version}-{n}", item, 5) for n in range(3) for item in (f"new{version}", "A1")]
+        )
+        assert api.predict("a1", f"new{version}")["basis"] == "new_item"
+        bayesrec("train", "--sweeps", 20)
+        answer = api.predict(f"user{version}-0", f"new{version}")
+        assert (answer["model_version"], answer["basis"]) == (version, "personal")

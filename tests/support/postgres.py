@@ -90,9 +90,9 @@ class Postgres:
 
 
 @contextmanager
-def running_postgres(**options):
+def running_postgres(within=None, **options):
     """A server on a free loopback port. `options` are its settings, such as `fsync="off"`."""
-    with tempfile.TemporaryDirectory(prefix="bayesrec-postgres-") as folder:
+    with tempfile.TemporaryDirectory(prefix="bayesrec-postgres-", dir=within) as folder:
         server = Postgres(Path(folder), options)
         try:
             server.start()

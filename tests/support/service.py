@@ -17,7 +17,7 @@ from app import registry
 from app.api.application import create
 from app.cli.main import main
 from app.settings import load_settings
-from app.store import models
+from app.store import models, ratings, state
 from app.store.database import Database
 from tests.support.camps import camp_rows
 from tests.support.postgres import free_port
@@ -29,7 +29,7 @@ def bearer(role):
     return {"Authorization": f"Bearer {KEYS[role]}"}
 
 
-def wait_for(condition, seconds=90):
+def wait_for(condition, seconds=240):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, "waited too long"
@@ -118,11 +118,18 @@ def empty_api(settings):
         yield Api(http)
 
 
+def store_camps(settings, database, snapshot):
+    with database.write() as connection:
+        state.adopt_scale(connection, snapshot.scale)
+        rows = [(*row, None) for row in camp_rows()]
+        ratings.put(connection, rows, ratings.Counts(), over_http=True)
+    registry.add(settings, database, snapshot)
+
+
 @pytest.fixture
 def api(empty_api, settings, database, camps_snapshot):
     """A worker with the two camps' ratings, and a model of them."""
-    empty_api.store(camp_rows())
-    registry.add(settings, database, camps_snapshot)
+    store_camps(settings, database, camps_snapshot)
     return empty_api
 
 
@@ -162,6 +169,17 @@ def running_server(*arguments, **environment):
             yield server
         finally:
             server.kill()
+
+
+@contextmanager
+def running_trainer():
+    """`bayesrec trainer`, as a `Server` that takes no requests."""
+    command = [sys.executable, "-m", "app", "trainer"]
+    trainer = Server(None, subprocess.Popen(command, start_new_session=True))
+    try:
+        yield trainer
+    finally:
+        trainer.kill()
 
 
 @pytest.fixture
