@@ -25,6 +25,10 @@ def folder_name(connection: Connection, job_id: int = 0) -> str:
     return f"{state.token(connection)}-{job_id}-{uuid.uuid4().hex[:12]}"
 
 
+def was_added(record: models.ModelRecord) -> bool:
+    return record.folder.split("-")[1] == "0"
+
+
 def add(settings: Settings, database: Database, snapshot: Snapshot) -> int:
     """Register a snapshot from elsewhere. The first to pass the gate goes live at once."""
     with database.write() as connection:

@@ -1,10 +1,12 @@
 """When the service retrains by itself."""
 
+from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
 
 from sqlalchemy import Connection
 
+from app import registry
 from app.settings import Settings
 from app.store import jobs, models, ratings, state
 from app.store.database import Database
@@ -38,8 +40,7 @@ class Schedule:
                 return None
             if not (reason := self._reason(connection, live, damaged)):
                 return None
-            options = Options(**live.report["options"]) if live else Options()
-            return jobs.enqueue(connection, options, reason)
+            return jobs.enqueue(connection, _options_after(live), reason)
 
     def _reason(
         self, connection: Connection, live: models.ModelRecord | None, damaged: bool
@@ -76,6 +77,18 @@ class Schedule:
             return True
         self._sound = files
         return False
+
+
+def _options_after(live: models.ModelRecord | None) -> Options:
+    """The live model's, less those that belong to another machine."""
+    if live is None:
+        return Options()
+    options = Options(**live.report["options"])
+    return (
+        replace(options, threads=None, device=Options.device)
+        if registry.was_added(live)
+        else options
+    )
 
 
 def _must_wait(connection: Connection) -> bool:

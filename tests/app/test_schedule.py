@@ -56,8 +56,9 @@ def test_a_few_percent_wait_only_for_a_rest_and_keep_the_options(
     empty_api, settings, database, camps_snapshot, due
 ):
     empty_api.store(camp_rows())
-    options = camps_snapshot.report["options"] | {"model": "bpmf-plain", "rank": 7}
-    report = camps_snapshot.report | {"options": options, "seconds": 600}
+    options = camps_snapshot.report["options"] | {"model": "vabmf", "rank": 7}
+    elsewhere = options | {"device": "cuda", "threads": 64}
+    report = camps_snapshot.report | {"options": elsewhere, "seconds": 600}
     registry.add(settings, database, replace(camps_snapshot, report=report))
     rate(empty_api, 33)
     assert not due(0.5 * HOUR)

@@ -10,7 +10,7 @@ from app.api.fields import Body, Serial
 from app.api.routing import keyed_router, service_of
 from app.store import jobs
 from app.values import as_datetime
-from training.options import Model, Options
+from training.options import Model, ObjectiveName, Options
 
 router = keyed_router("admin", "training")
 
@@ -24,6 +24,7 @@ class Retrain(Body):
     seed: int = Options.seed
     threads: int | None = None
     device: str = Options.device
+    objective: ObjectiveName = Options.objective
 
 
 class Job(BaseModel):
