@@ -11,11 +11,13 @@ def main(job_id: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     threading.Thread(target=_die_with_trainer, daemon=True).start()
 
+    from app import logs
     from app.jobs.run import run
     from app.settings import load_settings
     from app.store import jobs
     from app.store.database import Database
 
+    logs.configure()
     settings = load_settings()
     database = Database(settings)
     with database.read() as connection:

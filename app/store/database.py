@@ -4,7 +4,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from sqlalchemy import Connection, Table, exc, inspect
+from sqlalchemy import Column, Connection, ScalarSelect, Table, exc, func, inspect, select
 from sqlalchemy.dialects import postgresql, sqlite
 
 from app.errors import NotReadyError
@@ -95,6 +95,12 @@ def describe(error: Exception) -> str:
     """One line for a person. Of a database's error it gives the cause, and not the statement."""
     cause = error.orig if isinstance(error, exc.DBAPIError) else error
     return " ".join(str(cause).split()) or type(cause).__name__
+
+
+def next_number(column: Column[int]) -> ScalarSelect[int]:
+    """For rows that are added one at a time, and whose newest is never deleted. A PostgreSQL
+    sequence would skip dozens of numbers at a crash."""
+    return select(func.coalesce(func.max(column), 0) + 1).scalar_subquery()
 
 
 def upsert(connection: Connection, table: Table) -> sqlite.Insert | postgresql.Insert:

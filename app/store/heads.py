@@ -4,6 +4,8 @@ import asyncio
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, Protocol
 
+from pysqlite3 import dbapi2 as sqlite3
+
 from app.store import state
 from app.store.database import Database
 from app.store.state import Head
@@ -35,16 +37,13 @@ class _SqliteHeads:
 
     def __init__(self, database: Database) -> None:
         self._database, self._connection = database, database.engine.raw_connection()
-        self._cursor, self._error = (
-            self._connection.cursor(),
-            database.engine.dialect.loaded_dbapi.Error,
-        )
+        self._cursor = self._connection.cursor()
 
     async def __call__(self, user_id: str) -> Head:
         try:
             self._cursor.execute(self._SQL, (user_id,))
             return Head(*self._cursor.fetchall()[0])
-        except self._error:
+        except sqlite3.Error:
             return await _slowly(self._database, user_id)
 
     def close(self) -> None:

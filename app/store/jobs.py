@@ -7,6 +7,7 @@ from sqlalchemy import Connection, delete, insert, select, update
 from sqlalchemy.exc import IntegrityError
 
 from app.errors import ConflictError, NotFoundError
+from app.store.database import next_number
 from app.store.schema import jobs
 from app.values import SECOND, now
 from training.options import Options
@@ -36,6 +37,7 @@ def enqueue(connection: Connection, options: Options, reason: str | None = None)
     if reason is None:
         cancel_automatic(connection, "A job that was asked for took its place.")
     row = insert(jobs).values(
+        id=next_number(jobs.c.id),
         status="queued",
         active=True,
         reason=reason,

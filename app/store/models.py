@@ -7,6 +7,7 @@ from sqlalchemy import Connection, delete, insert, select, update
 from app import gate
 from app.errors import NotFoundError
 from app.store import ratings
+from app.store.database import next_number
 from app.store.schema import live_scores, models, state
 from app.values import now
 from posterior.scale import Scale
@@ -35,8 +36,9 @@ _RECORDS = select(
 
 
 def add(connection: Connection, folder: str, snapshot: Snapshot, changes: int) -> ModelRecord:
-    """`changes` is `ratings.total_changes` from before the ratings were read for training."""
+    """Hold `state.lock`. `changes` is `ratings.total_changes` from before training's read."""
     row = insert(models).values(
+        version=next_number(models.c.version),
         folder=folder,
         created_at=now(),
         report=snapshot.report,

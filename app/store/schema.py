@@ -75,13 +75,12 @@ items = Table(
 models = Table(
     "models",
     metadata,
-    Column("version", Integer, primary_key=True),
+    Column("version", Integer, primary_key=True, autoincrement=False),
     Column("folder", Text, nullable=False),  # within the snapshot folder
     Column("created_at", BigInteger, nullable=False),
     Column("report", JSON, nullable=False),
     Column("scale", Text, nullable=False),
     Column("changes", BigInteger, nullable=False),  # the total of `rating_changes` that it saw
-    sqlite_autoincrement=True,
 )
 
 # Sums over incoming ratings, each scored before it was learnt.
@@ -98,7 +97,7 @@ live_scores = Table(
 jobs = Table(
     "jobs",
     metadata,
-    Column("id", Integer, primary_key=True),
+    Column("id", Integer, primary_key=True, autoincrement=False),
     Column("status", Text, nullable=False),
     Column("active", Boolean, unique=True),  # true until it ends, then null: one at a time
     Column("reason", Text),  # why it started by itself; null if someone asked for it
@@ -109,5 +108,4 @@ jobs = Table(
     Column("created_at", BigInteger, nullable=False),
     Column("finished_at", BigInteger),
     Column("lease_until", BigInteger),
-    sqlite_autoincrement=True,
 )

@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, bindparam, select, update
 
-from app.store.database import Database
 from app.store.schema import state, users
 from posterior.errors import InputError
 from posterior.scale import Scale
@@ -27,22 +26,6 @@ _HEAD = select(
 
 def head(connection: Connection, user_id: str = "") -> Head:
     return Head(*connection.execute(_HEAD, {"user_id": user_id}).one())
-
-
-class SqliteHeads:
-    """`head` in a few microseconds, on a connection kept for one thread. It never waits for a
-    writer, so an event loop may call it."""
-
-    def __init__(self, database: Database) -> None:
-        self._connection = database.engine.raw_connection()
-        self._cursor, self._sql = self._connection.cursor(), str(_HEAD.compile(database.engine))
-
-    def __call__(self, user_id: str) -> Head:
-        self._cursor.execute(self._sql, (user_id,))
-        return Head(*self._cursor.fetchall()[0])
-
-    def close(self) -> None:
-        self._connection.close()
 
 
 def lock(connection: Connection) -> None:

@@ -72,13 +72,12 @@ def upgrade() -> None:
     )
     op.create_table(
         "models",
-        sa.Column("version", sa.Integer, primary_key=True),
+        sa.Column("version", sa.Integer, primary_key=True, autoincrement=False),
         sa.Column("folder", sa.Text, nullable=False),
         sa.Column("created_at", sa.BigInteger, nullable=False),
         sa.Column("report", sa.JSON, nullable=False),
         sa.Column("scale", sa.Text, nullable=False),
         sa.Column("changes", sa.BigInteger, nullable=False),
-        sqlite_autoincrement=True,
     )
     op.create_table(
         "live_scores",
@@ -90,7 +89,7 @@ def upgrade() -> None:
     )
     op.create_table(
         "jobs",
-        sa.Column("id", sa.Integer, primary_key=True),
+        sa.Column("id", sa.Integer, primary_key=True, autoincrement=False),
         sa.Column("status", sa.Text, nullable=False),
         sa.Column("active", sa.Boolean, unique=True),
         sa.Column("reason", sa.Text),
@@ -101,5 +100,4 @@ def upgrade() -> None:
         sa.Column("created_at", sa.BigInteger, nullable=False),
         sa.Column("finished_at", sa.BigInteger),
         sa.Column("lease_until", sa.BigInteger),
-        sqlite_autoincrement=True,
     )

@@ -11,10 +11,12 @@ def command() -> None:
 
     Give it the service's database and data folder, and set BAYESREC_TRAINER=false on the service.
     """
+    from app import logs
     from app.jobs.trainer import Trainer
     from app.settings import load_settings
     from app.store.database import Database
 
+    logs.configure()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt):
         settings = load_settings()
