@@ -27,17 +27,6 @@ print("alembic" in sys.modules)
 """
 
 
-@pytest.fixture
-def blank(request, settings, database_kind, monkeypatch):
-    """Settings for a database that has not been migrated."""
-    if database_kind == "sqlite":
-        yield settings
-    else:
-        with request.getfixturevalue("postgres").database() as url:
-            monkeypatch.setenv("BAYESREC_DATABASE_URL", url)
-            yield Settings()
-
-
 def test_the_migrations_build_the_schema(database):
     with database.read() as connection:
         context = MigrationContext.configure(connection, opts={"compare_type": True})

@@ -45,3 +45,14 @@ def database_url(request, database_kind):
     else:
         with request.getfixturevalue("postgres").database("migrated") as url:
             yield url
+
+
+@pytest.fixture
+def blank(request, settings, database_kind, monkeypatch):
+    """Settings for a database that has not been migrated."""
+    if database_kind == "sqlite":
+        yield settings
+    else:
+        with request.getfixturevalue("postgres").database() as url:
+            monkeypatch.setenv("BAYESREC_DATABASE_URL", url)
+            yield Settings()
