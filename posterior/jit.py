@@ -4,8 +4,8 @@ Every kernel is serial and releases the GIL, so training runs it from a thread p
 service from any request. Each has one explicit signature, which is compiled (or read from
 numba's cache) on import: a request never waits for the compiler.
 
-numba does not notice an edit to a callee in another file. After changing `simd.py`, delete
-`posterior/__pycache__`.
+numba does not notice an edit to a callee in another file. After changing `simd.py` or
+`truncated_normal.py`, delete `posterior/__pycache__`.
 """
 
 from collections.abc import Callable

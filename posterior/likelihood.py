@@ -5,16 +5,20 @@ Ordinal: the rating only says between which two cut points s + noise fell. The s
 hidden value and treats it as observed (Albert and Chib, 1993).
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import log_ndtr, ndtri, ndtri_exp
+from scipy.special import ndtri
 
 from posterior.arrays import Doubles, Floats, Indices, Longs, SparseRows
 from posterior.jit import kernel, reads, writes
 from posterior.scale import Scale
 from posterior.simd import dot
+from posterior.truncated_normal import truncated_normal
+
+MOST_SKEW, MOST_AT_THE_ENDS = 0.75, 0.4
 
 
 @dataclass(frozen=True)
@@ -55,24 +59,48 @@ class Likelihood:
         """The Gaussian observations to condition on, given the rows' present vectors."""
         if not self.ordinal:
             return encoded
-        centres = scores(encoded, vectors, design)
-        roots = np.repeat(np.sqrt(row_weights), encoded.counts) * column_roots[encoded.columns]
-        bounds, levels = np.r_[-np.inf, self.cut_points, np.inf], encoded.values.astype(np.intp)
-        lower, upper = (bounds[levels] - centres) * roots, (bounds[levels + 1] - centres) * roots
-        hidden = centres + truncated_normal(rng, lower, upper) / roots
-        return encoded._replace(values=hidden.astype(np.float32))
+        hidden = rng.random(len(encoded.values), np.float32)
+        bounds = np.concatenate(([-np.inf], self.cut_points, [np.inf]))
+        _draw_hidden(*encoded, vectors, design, column_roots, row_weights, bounds, hidden)
+        return encoded._replace(values=hidden)
 
 
-def truncated_normal(rng: np.random.Generator, lower: Doubles, upper: Doubles) -> Doubles:
-    """Standard normal draws between bounds, by inversion; accurate far into either tail."""
-    sign = np.where(lower + upper > 0, -1.0, 1.0)
-    far, near = (
-        log_ndtr(np.minimum(sign * lower, sign * upper)),
-        log_ndtr(np.maximum(sign * lower, sign * upper)),
-    )
-    uniform = rng.uniform(1e-12, 1 - 1e-12, len(lower))
-    result: Doubles = sign * ndtri_exp(near + np.log1p(uniform * np.expm1(far - near)))
-    return result
+def is_lopsided(ratings: Floats, scale: Scale) -> bool:
+    """Whether ratings are too far from a bell curve for the Gaussian likelihood: piled up at the
+    ends of the scale, as in shops, or strongly skewed. The ordinal one costs twice as much."""
+    if not np.array_equal(*scale.spans):  # a level stands for many ratings
+        return False
+    shares = scale.histogram(ratings) / len(ratings)
+    deviations = scale.levels - shares @ scale.levels
+    skewed = abs(shares @ deviations**3) > MOST_SKEW * (shares @ deviations**2) ** 1.5
+    return bool(skewed or shares[0] + shares[-1] > MOST_AT_THE_ENDS)
+
+
+@kernel(
+    *(reads("int64"), reads("int32"), reads("float32"), reads("float32", 2), reads("float32", 2)),
+    *(reads("float32"), reads("float32"), reads("float64"), writes("float32")),
+)
+def _draw_hidden(
+    starts: Longs,
+    columns: Indices,
+    levels: Floats,
+    vectors: Floats,
+    design: Floats,
+    column_roots: Floats,
+    row_weights: Floats,
+    bounds: Doubles,
+    hidden: Floats,
+) -> None:
+    """`hidden` comes in as uniform numbers."""
+    width = design.shape[1]
+    for row in range(len(starts) - 1):
+        row_root = math.sqrt(row_weights[row])
+        for entry in range(starts[row], starts[row + 1]):
+            column, level = columns[entry], int(levels[entry])
+            score = dot(vectors, row * width, design, column * width, width)
+            root = row_root * column_roots[column]
+            lower, upper = (bounds[level] - score) * root, (bounds[level + 1] - score) * root
+            hidden[entry] = score + truncated_normal(lower, upper, hidden[entry]) / root
 
 
 @kernel(reads("int64"), reads("int32"), reads("float32", 2), reads("float32", 2), writes("float32"))

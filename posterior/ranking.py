@@ -36,7 +36,7 @@ def rank(
     if not len(items):
         return np.empty(0, np.int64), np.empty(0)
     if strategy == "rating":
-        shortlist = _largest(
+        shortlist = largest(
             row_scores(user.coordinates, snapshot.factors.basis, items), 4 * n + 200
         )
         scores = moments(snapshot.factors, user, items[shortlist])
@@ -49,7 +49,7 @@ def rank(
         mixture = np.random.default_rng(seed).standard_normal(len(user.draws), np.float32)
     wanted, size = snapshot.exposure.of(user.embedding, items), 3 * n + 10
     while True:
-        shortlist = _largest(wanted, size)
+        shortlist = largest(wanted, size)
         bounds = wanted[shortlist].astype(np.float64) ** snapshot.exposure.power
         judged = _judge(snapshot, user, items[shortlist], strategy, mixture)
         values = bounds * (snapshot.calibration.probabilities(judged, user.habits) @ liked)
@@ -59,7 +59,7 @@ def rank(
         size *= 4
 
 
-def _largest(values: Floats, count: int) -> Longs:
+def largest(values: Floats, count: int) -> Longs:
     """The positions of the `count` largest values, in no order."""
     if count >= len(values):
         return np.arange(len(values))

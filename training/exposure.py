@@ -26,6 +26,7 @@ class Als:
     def __init__(self, ratings: Ratings, workers: Workers) -> None:
         by_user, by_item = ratings.by_user(), ratings.by_item()
         self.user_counts, self.item_counts = by_user.counts, by_item.counts
+        self.popularity = ((self.item_counts + 0.5) / len(self.user_counts)).astype(np.float32)
         self._users = workers.place(cut_into_blocks(by_user))
         self._items = workers.place(cut_into_blocks(by_item))
 
@@ -42,9 +43,8 @@ class Als:
         return Embeddings(users, items, regularisation)
 
     def exposure(self, embeddings: Embeddings, popularity_weight: float, power: float) -> Exposure:
-        popularity = ((self.item_counts + 0.5) / len(self.user_counts)).astype(np.float32)
         precision = _precision(embeddings.items, embeddings.regularisation)
-        return Exposure(embeddings.items, precision, popularity, popularity_weight, power)
+        return Exposure(embeddings.items, precision, self.popularity, popularity_weight, power)
 
 
 def _precision(other: Floats, regularisation: float) -> Doubles:

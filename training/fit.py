@@ -22,6 +22,7 @@ from training.learner import Learner, Progress, Stage, part_of
 from training.list_tuning import (
     DEFAULT_POPULARITY_WEIGHT,
     DEFAULT_POWER,
+    default_embeddings,
     tune_embeddings,
     tune_mixture,
 )
@@ -49,7 +50,7 @@ def fit(
         )
         als = Als(ratings, workers)
         if trial is None:
-            embeddings = tune_embeddings(als, [], options.seed)
+            embeddings = default_embeddings(als, options.seed)
         else:
             items, regularisation = trial[0].exposure.embeddings, trial[1]
             embeddings = als.fit(items, regularisation, ROUNDS_TO_ADAPT)
@@ -59,6 +60,11 @@ def fit(
         tuned = trial[0].exposure
         exposure = als.exposure(embeddings, tuned.popularity_weight, tuned.power)
         snapshot = replace(snapshot, calibration=trial[0].calibration, exposure=exposure)
+    lists = {
+        "regularisation": round(embeddings.regularisation, 2),
+        "popularity_weight": snapshot.exposure.popularity_weight,
+        "exposure_power": snapshot.exposure.power,
+    }
     report = {
         "options": asdict(options),
         "trained_at": datetime.now(UTC).isoformat(timespec="seconds"),
@@ -68,7 +74,7 @@ def fit(
         "items": len(ratings.item_ids),
         "calibrated": trial is not None,
         "metrics": trial[0].report["metrics"] if trial else None,
-        "diagnostics": snapshot.report["diagnostics"],
+        "diagnostics": snapshot.report["diagnostics"] | {"lists": lists},
     }
     return replace(snapshot, report=report)
 
@@ -86,7 +92,7 @@ def _try_out(
         return None
     kept, held_out = parts
     under_test, als = cases(kept, held_out), Als(kept, workers)
-    embeddings = tune_embeddings(als, under_test, seed)
+    embeddings = tune_embeddings(als, kept, held_out, seed)
     snapshot = _fit_stage(kept, held_out, als, embeddings, learner, part_of(progress, 0.2, 0.8))
     return _tune_and_score(snapshot, kept, under_test, liked_from), embeddings.regularisation
 

@@ -5,7 +5,7 @@ import numpy as np
 from posterior.arrays import Floats, SparseRows
 from posterior.conditional import aligned_zeros, padded
 from posterior.factors import Factors
-from posterior.likelihood import Likelihood
+from posterior.likelihood import Likelihood, is_lopsided
 from training.basis import orthonormal, projections
 from training.bpmf.sampler import Data, Model, Rows, State, initial_state, sweep
 from training.convergence import convergence
@@ -61,7 +61,8 @@ class Bpmf:
     def _place(self, stage: Stage) -> Data:
         ratings = stage.ratings
         if self.likelihood is None:
-            self.likelihood = Likelihood.fit(ratings.values, ratings.scale, ordinal=False)
+            ordinal = not self.plain and is_lopsided(ratings.values, ratings.scale)
+            self.likelihood = Likelihood.fit(ratings.values, ratings.scale, ordinal=ordinal)
         likelihood = self.likelihood
 
         def rows(side: SparseRows, features: Floats) -> Rows:
