@@ -1,7 +1,8 @@
 """From a score and its variances to probabilities over the scale's levels.
 
-An ordered probit with the spread c (k · factor variance + noise variance)^p, reweighted by the
-user's *habits*: how often they give each level, against how often the probit would have them.
+An ordered logit with the spread c (k · factor variance + noise variance)^p, reweighted by the
+user's *habits*: how often they give each level, against how often the logit would have them.
+Real ratings have heavier tails than a Gaussian, so a logit fits them better than a probit.
 """
 
 import math
@@ -14,6 +15,7 @@ from posterior.arrays import Doubles, Floats
 from posterior.jit import kernel, reads, real, writes
 
 FLOOR = 1e-5  # no level is ever impossible
+LIKE_GAUSSIAN = 1.702  # the logistic curve of this slope is within 0.01 of the standard normal's
 
 
 class Moments(NamedTuple):
@@ -28,7 +30,7 @@ class Moments(NamedTuple):
     *(reads("float32"), reads("float32"), reads("float32"), reads("float64")),
     *(real, real, real, reads("float64", 2), writes("float64", 2)),
 )
-def _probit(
+def _logit(
     mean: Floats,
     factor_variance: Floats,
     noise_variance: Floats,
@@ -42,12 +44,12 @@ def _probit(
     own_habits, last = int(len(habits) > 1), len(cut_points)
     for pair in range(len(mean)):
         variance = factor_weight * factor_variance[pair] + noise_variance[pair]
-        sharpness = 1 / (math.sqrt(2) * spread * variance**power)
+        sharpness = LIKE_GAUSSIAN / (spread * variance**power)
         below = mass = 0.0
         for level in range(last + 1):
             up_to = 1.0
             if level < last:
-                up_to = 0.5 * math.erfc((mean[pair] - cut_points[level]) * sharpness)
+                up_to = 1 / (1 + math.exp((mean[pair] - cut_points[level]) * sharpness))
             out[pair, level] = (up_to - below + FLOOR) * habits[pair * own_habits, level]
             below, mass = up_to, mass + out[pair, level]
         for level in range(last + 1):
@@ -56,7 +58,7 @@ def _probit(
 
 @dataclass(frozen=True)
 class Calibration:
-    """The defaults are the model's own Gaussian, cut at the likelihood's cut points."""
+    """The defaults follow the model's own Gaussian, cut at the likelihood's cut points."""
 
     cut_points: Doubles
     spread: float = 1.0  # c
@@ -68,7 +70,7 @@ class Calibration:
     def probabilities(self, moments: Moments, habits: Doubles) -> Doubles:
         """(pairs, levels). `habits` has one row for all pairs, or one for each."""
         out = np.empty((len(moments.mean), len(self.cut_points) + 1))
-        _probit(*moments, self.cut_points, self.spread, self.factor_weight, self.power, habits, out)
+        _logit(*moments, self.cut_points, self.spread, self.factor_weight, self.power, habits, out)
         return out
 
     def habits(self, histograms: Doubles, rated: Moments) -> Doubles:

@@ -20,20 +20,24 @@ PRIOR_SPREAD = 0.7
 def calibrate(
     snapshot: Snapshot, cases: Sequence[Case], users: Sequence[UserPosterior]
 ) -> Calibration:
-    """The most probable calibration, given the cases' answers and the users' posteriors."""
+    """The calibration with the least log loss plus squared error on the cases' answers. Log loss
+    alone would trade a little of the mean's accuracy for the shape."""
     asked = [moments(snapshot.factors, u, case.asked) for u, case in zip(users, cases, strict=True)]
     scores = Moments(*np.concatenate(asked, axis=1))
     rated = Moments(*np.concatenate([user.rated for user in users], axis=1))
     histograms = np.concatenate([user.histogram for user in users])
     n_asked = [len(case.asked) for case in cases]
-    levels = snapshot.scale.level_of(np.concatenate([case.answers for case in cases]))
+    answers = np.concatenate([case.answers for case in cases])
+    levels = snapshot.scale.level_of(answers)
     given = np.arange(len(levels)) * histograms.shape[1] + levels
 
     def loss(moves: Doubles) -> float:
         calibration = _moved(snapshot.likelihood.cut_points, moves)
         habits = calibration.habits(histograms, rated).repeat(n_asked, axis=0)
-        evidence = np.log(calibration.probabilities(scores, habits).take(given)).sum()
-        return float(moves @ moves / (2 * PRIOR_SPREAD**2) - evidence) / len(levels)
+        chances = calibration.probabilities(scores, habits)
+        errors = (chances @ snapshot.scale.levels - answers) / snapshot.likelihood.spread
+        penalty = errors @ errors + moves @ moves / (2 * PRIOR_SPREAD**2)
+        return float(penalty - np.log(chances.take(given)).sum()) / len(levels)
 
     start = np.zeros(5 + len(snapshot.likelihood.cut_points))
     bounds = [(-3, 3)] * len(start)
