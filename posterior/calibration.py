@@ -66,6 +66,7 @@ class Calibration:
     power: float = 0.5  # p
     habit_power: float = 0.0
     habit_smoothing: float = 2.0  # imagined ratings of each level, added to both counts
+    habit_patience: float = 5.0  # a user with this many ratings gets half of `habit_power`
 
     def probabilities(self, moments: Moments, habits: Doubles) -> Doubles:
         """(pairs, levels). `habits` has one row for all pairs, or one for each."""
@@ -77,6 +78,7 @@ class Calibration:
         """(users, levels) weights, from the levels that users gave and the moments of the scores
         of what they rated."""
         expected = self.probabilities(rated, np.ones((1, histograms.shape[1])))
-        expected *= histograms.sum(axis=1, keepdims=True)
-        ratio = (histograms + self.habit_smoothing) / (expected + self.habit_smoothing)
-        return ratio**self.habit_power
+        counts = histograms.sum(axis=1, keepdims=True)
+        ratio = (histograms + self.habit_smoothing) / (counts * expected + self.habit_smoothing)
+        weights: Doubles = ratio ** (self.habit_power * counts / (counts + self.habit_patience))
+        return weights

@@ -2,7 +2,7 @@
 
 A snapshot knows the items and the users' prior, and nothing of any one user. On disk it is a
 folder of `.npy` files and JSON, written whole, synced, renamed into place and never changed.
-Arrays are memory-mapped, so the workers of a machine share one copy.
+Large arrays are memory-mapped, so the workers of a machine share one copy.
 """
 
 import hashlib
@@ -26,6 +26,7 @@ from posterior.likelihood import Likelihood
 from posterior.scale import Scale
 
 FORMAT = 1
+SMALLEST_MAPPED = 2**20  # bytes
 MANIFEST, ITEMS = "manifest.json", "items.json"
 PARTS = {
     "likelihood": Likelihood,
@@ -125,7 +126,7 @@ class Snapshot:
         for part, record in PARTS.items():
             values = manifest["parts"][part]
             for name in {field.name for field in fields(record)} - set(values):
-                values[name] = np.asarray(np.load(checked(f"{part}.{name}.npy"), mmap_mode="r"))
+                values[name] = _load_array(checked(f"{part}.{name}.npy"))
             parts[part] = record(**values)
         item_ids = json.loads(checked(ITEMS).read_bytes())
         return cls(item_ids, Scale.parse(manifest["scale"]), report=manifest["report"], **parts)
@@ -134,6 +135,12 @@ class Snapshot:
 def check_vacant(folder: Path) -> None:
     if folder.exists() and (folder.is_file() or any(folder.iterdir())):
         raise InputError(f"{folder} is in use. A snapshot needs a new or empty folder.")
+
+
+def _load_array(path: Path) -> Any:
+    """Small arrays are copied: a mapped file that is cut short reads as zeros in its last page."""
+    mapped = np.asarray(np.load(path, mmap_mode="r"))
+    return mapped if mapped.nbytes >= SMALLEST_MAPPED else mapped.copy()
 
 
 def _checksum(path: Path) -> str:

@@ -1,6 +1,7 @@
 """Fitting the predictive distribution (`posterior/calibration.py`) to held-out ratings."""
 
 from collections.abc import Sequence
+from itertools import cycle
 
 import numpy as np
 from scipy.optimize import minimize
@@ -8,13 +9,15 @@ from scipy.optimize import minimize
 from posterior.arrays import Doubles
 from posterior.calibration import Calibration, Moments
 from posterior.predictive import moments
-from posterior.refresh import UserPosterior
+from posterior.refresh import UserPosterior, refresh
 from posterior.snapshot import Snapshot
-from training.splits import Case
+from training.splits import Case, shortened
 
 # The prior on each parameter's move from its default, in the units of `_moved`. It matters only
 # when few ratings are held out.
 PRIOR_SPREAD = 0.7
+TYPICAL = np.array([1, 1, 0.5, 0.7, 3, 10])  # `Calibration`'s numbers, in the order of its fields
+NEWCOMERS, NEWCOMER_RATINGS, NEWCOMER_ANSWERS = 600, (1, 2, 3, 5, 8, 13), 4
 
 
 def calibrate(
@@ -22,6 +25,9 @@ def calibrate(
 ) -> Calibration:
     """The calibration with the least log loss plus squared error on the cases' answers. Log loss
     alone would trade a little of the mean's accuracy for the shape."""
+    newcomers = _newcomers(cases)
+    cases = [*cases, *newcomers]
+    users = [*users, *(refresh(snapshot, case.rated, case.ratings) for case in newcomers)]
     asked = [moments(snapshot.factors, u, case.asked) for u, case in zip(users, cases, strict=True)]
     scores = Moments(*np.concatenate(asked, axis=1))
     rated = Moments(*np.concatenate([user.rated for user in users], axis=1))
@@ -39,16 +45,28 @@ def calibrate(
         penalty = errors @ errors + moves @ moves / (2 * PRIOR_SPREAD**2)
         return float(penalty - np.log(chances.take(given)).sum()) / len(levels)
 
-    start = np.zeros(5 + len(snapshot.likelihood.cut_points))
+    start = np.zeros(len(TYPICAL) + len(snapshot.likelihood.cut_points))
     bounds = [(-3, 3)] * len(start)
     best = minimize(loss, start, method="L-BFGS-B", bounds=bounds, options={"ftol": 1e-6})
     return _moved(snapshot.likelihood.cut_points, best.x)
 
 
+def _newcomers(cases: Sequence[Case]) -> list[Case]:
+    """Some users again, with short histories: a data set may have none, but a service will."""
+    rng = np.random.default_rng(0)
+    seasoned = [case for case in cases if len(case.rated) > max(NEWCOMER_RATINGS)][:NEWCOMERS]
+    newcomers = []
+    for case, n_ratings in zip(seasoned, cycle(NEWCOMER_RATINGS)):
+        some = rng.permutation(len(case.asked))[:NEWCOMER_ANSWERS]
+        fewer = case._replace(asked=case.asked[some], answers=case.answers[some])
+        newcomers.append(shortened(rng, fewer, n_ratings))
+    return newcomers
+
+
 def _moved(cut_points: Doubles, moves: Doubles) -> Calibration:
     """Any vector gives a valid calibration: cut points move by a shift and by their log gaps."""
-    spread, factor_weight, power, habit_power, smoothing = np.exp(moves[:5]).tolist()
-    moved = np.r_[0, np.cumsum(np.diff(cut_points) * np.exp(moves[6:]))]
+    factors, (shift,), gaps = np.split(moves, [len(TYPICAL), len(TYPICAL) + 1])
+    moved = np.r_[0, np.cumsum(np.diff(cut_points) * np.exp(gaps))]
     pivot = np.abs(cut_points).argmin()
-    moved += cut_points[pivot] - moved[pivot] + moves[5]
-    return Calibration(moved, spread, factor_weight, power / 2, habit_power * 0.7, smoothing * 3)
+    moved += cut_points[pivot] - moved[pivot] + shift
+    return Calibration(moved, *(TYPICAL * np.exp(factors)).tolist())

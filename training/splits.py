@@ -65,3 +65,9 @@ def cases(known: Ratings, test: Ratings) -> list[Case]:
         number = user_numbers.get(test.user_ids[user])
         found.append(Case(*(nothing if number is None else history.row(number)), *future.row(user)))
     return found
+
+
+def shortened(rng: np.random.Generator, case: Case, n_ratings: int) -> Case:
+    """The same user as a newcomer, who has given only a few of their ratings."""
+    kept = rng.permutation(len(case.rated))[:n_ratings]
+    return case._replace(rated=case.rated[kept], ratings=case.ratings[kept])

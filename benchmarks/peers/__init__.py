@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from training.ratings import Ratings
-from training.splits import Case
+from training.splits import cases
 
 HERE = Path(__file__).parent
 ENVIRONMENT = HERE.parents[1] / ".venv-peers"
@@ -26,9 +26,10 @@ def _python() -> Path:
     return python
 
 
-def run(peer: str, known: Ratings, under_test: list[Case]) -> dict[str, Any]:
-    """Train a function of `models.py`, and give its answers in the order of the cases."""
-    user_numbers = [case.user for case in under_test]
+def run(peer: str, known: Ratings, test: Ratings) -> dict[str, Any]:
+    """Train a function of `models.py`, and give its answers in the order of `cases`."""
+    under_test, numbers = cases(known, test), {name: n for n, name in enumerate(known.user_ids)}
+    user_numbers = [numbers.get(test.user_ids[u], len(numbers)) for u in np.unique(test.users)]
     with tempfile.TemporaryDirectory() as folder:
         task, answers = Path(folder, "task.npz"), Path(folder, "answers.npz")
         np.savez(
