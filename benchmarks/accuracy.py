@@ -9,7 +9,6 @@ are the top mark, and its users have about five each.
 import sys
 import tempfile
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -129,7 +128,9 @@ def main(splits: Path, *names: str) -> None:
         table(header, beside_peers(ours, known, test))
         header = ("Left out, with ratings", *main_labels[:2], *honesty[:2], "Rival's", "Rival's")
         table(header, left_out(ours, known, test))
-        print(f"Strategy `rating` finds {shortlist_recall(ours, cases(known, test)):.2%} of its ten.")
+        print(
+            f"Strategy `rating` finds {shortlist_recall(ours, cases(known, test)):.2%} of its ten."
+        )
         if known.times is not None and np.ptp(known.times) > 0:
             table(("Split by time", *main_labels, *honesty), by_time(known, test))
 

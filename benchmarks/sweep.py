@@ -1,6 +1,6 @@
 """A whole sweep of `bpmf-plain` beside one of SMURFF: the same model, rank 30, two threads.
 
-    python -m benchmarks.sweep SPLITS_FOLDER
+python -m benchmarks.sweep SPLITS_FOLDER
 """
 
 import sys

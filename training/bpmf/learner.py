@@ -61,7 +61,9 @@ class Bpmf:
     def _place(self, stage: Stage) -> Data:
         ratings = stage.ratings
         if self.likelihood is None:
-            ordinal = not self.plain and is_lopsided(ratings.values, ratings.scale)
+            # Ratings too few to hold any out are too few to pin an ordinal model's scores down.
+            enough = stage.held_out is not None
+            ordinal = enough and not self.plain and is_lopsided(ratings.values, ratings.scale)
             self.likelihood = Likelihood.fit(ratings.values, ratings.scale, ordinal=ordinal)
         likelihood = self.likelihood
 
