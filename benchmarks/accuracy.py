@@ -128,9 +128,8 @@ def main(splits: Path, *names: str) -> None:
         table(header, beside_peers(ours, known, test))
         header = ("Left out, with ratings", *main_labels[:2], *honesty[:2], "Rival's", "Rival's")
         table(header, left_out(ours, known, test))
-        print(
-            f"Strategy `rating` finds {shortlist_recall(ours, cases(known, test)):.2%} of its ten."
-        )
+        recall = shortlist_recall(ours, cases(known, test))
+        print(f"The strategy `rating` finds {recall:.2%} of the exact top 10.")
         if known.times is not None and np.ptp(known.times) > 0:
             table(("Split by time", *main_labels, *honesty), by_time(known, test))
 

@@ -66,9 +66,7 @@ def _myfm_blocks(task: Task) -> list[Any]:
 
     rated = _rated(task, slice(None))
     sides = [
-        sparse.hstack(
-            [sparse.eye(m.shape[0]), m.multiply(np.maximum(m.sum(1).A, 1) ** -0.5)], "csr"
-        )
+        sparse.hstack([sparse.eye(m.shape[0]), m.multiply(m.sum(1).A.clip(1) ** -0.5)], "csr")
         for m in (rated, rated.T.tocsr())
     ]
     return [
