@@ -26,7 +26,7 @@ from posterior.likelihood import Likelihood
 from posterior.scale import Scale
 
 FORMAT = 1
-SMALLEST_MAPPED = 2**20  # bytes
+SMALLEST_MAPPED = 2**18  # bytes
 MANIFEST, ITEMS = "manifest.json", "items.json"
 PARTS = {
     "likelihood": Likelihood,

@@ -8,6 +8,7 @@ from posterior.errors import InputError
 from posterior.recommender import Recommender
 from posterior.snapshot import Snapshot, SnapshotError
 from tests.support.camps import ITEMS, LIKES_A
+from tests.support.films import films
 
 
 @pytest.fixture
@@ -25,7 +26,6 @@ def test_a_loaded_snapshot_gives_the_same_answers(camps_snapshot, folder):
     loaded = Snapshot.load(folder)
     np.testing.assert_equal(answers(loaded), answers(camps_snapshot))
     assert loaded.report == camps_snapshot.report
-    assert isinstance(loaded.factors.designs.base, np.memmap)
 
 
 @pytest.mark.parametrize("name", ["factors.designs.npy", "items.json", "manifest.json"])
@@ -55,3 +55,10 @@ def test_a_model_that_is_not_finite_leaves_nothing(camps_snapshot, tmp_path):
     with pytest.raises(FloatingPointError):
         replace(camps_snapshot, factors=factors).save(tmp_path / "model")
     assert not list(tmp_path.iterdir())
+
+
+def test_large_arrays_are_mapped_and_small_ones_copied(tmp_path):
+    films().recommender.snapshot.save(tmp_path / "model")
+    factors = Snapshot.load(tmp_path / "model").factors
+    assert isinstance(factors.designs.base, np.memmap)
+    assert factors.noise_precisions.flags.owndata
