@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
-CHUNK = 2_000  # rows; small enough to stay in the processor's cache
+CHUNK = 500  # rows; with more alive at once, garbage collection doubles the time of reading
 # Starts each element of a cell that holds a list. No id may hold it.
 ELEMENT = "\x1f"
 
