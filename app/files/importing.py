@@ -41,7 +41,8 @@ def import_ratings(
     """`overwrite` lets rows with no time replace ratings that were made over HTTP."""
     known = _known_scale(settings, database, layout)
     file = RatingsFile(path, layout, known, lambda done: progress(READING_SHARE * done))
-    with staging(database, None if overwrite else file.moment, restore_erased) as staged:
+    untimed = None if overwrite else file.moment
+    with staging(database, settings.data_dir, untimed, restore_erased) as staged:
         for columns in file.read():
             staged.add(columns)
         counts, refusal = staged.weigh(), _refusal(file.table, file.good_rows, "ratings")

@@ -17,7 +17,7 @@ from app.values import Rating, now
 from posterior.errors import InputError
 
 STRIPES = 16
-CHUNK = 5_000
+CHUNK = 500  # rows; with more alive at once, garbage collection slows whoever transposes them
 _RATED = "(SELECT count(*) FROM ratings WHERE user_id = wanted.value ->> 0)"
 Pair = tuple[str, str]
 

@@ -4,6 +4,9 @@ The rows go into temporary tables, where they are sorted, weighed against what i
 counted, all without a lock. Only those that change something are then copied over, in key order
 and in one transaction. That copy applies the rules again, so a rating that arrived meanwhile is
 treated as if it had come after the file.
+
+pysqlite3's SQLite keeps TEMP tables, sorts and statement journals in memory. So there the tables
+are in a file of their own, in key order, and no statement sorts or writes more than a batch.
 """
 
 import secrets
@@ -11,7 +14,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from enum import IntEnum
-from itertools import chain, compress, groupby, islice
+from itertools import chain, compress, groupby, islice, pairwise
+from pathlib import Path
+from tempfile import NamedTemporaryFile
 from typing import Any
 
 from sqlalchemy import Connection, delete, select, text, update
@@ -22,7 +27,8 @@ from app.store.database import Database
 from app.values import RatingColumns, now
 from posterior.scale import Scale
 
-ROWS_PER_INSERT = 200
+ROWS_PER_INSERT = 250
+ROWS_PER_COPY = 10_000
 
 
 class Outcome(IntEnum):
@@ -55,18 +61,21 @@ _MERGE = f"""
         FROM staged GROUP BY user_id, item_id
     ) AS new LEFT JOIN ratings AS old USING (user_id, item_id)
 """
+_COUNT_NOT_ADDED = f"""
+    SELECT {", ".join(f"count(*) FILTER (WHERE outcome = {each})" for each in Outcome)}
+    FROM merged WHERE outcome <> {Outcome.ADDED}
+"""
 _REPEATS = f"""
     SELECT user_id, item_id, old.rating, old.rated_at, old.over_http, new.rating, new.rated_at
-    FROM staged AS new JOIN merged USING (user_id, item_id)
-    LEFT JOIN ratings AS old USING (user_id, item_id)
-    WHERE outcome = {Outcome.REPEATED} ORDER BY user_id, item_id, position
-"""
-_SETTLE_REPEATS = """
-    UPDATE merged SET rating = won.rating, rated_at = won.rated_at, outcome = won.outcome
-    FROM won WHERE merged.user_id = won.user_id AND merged.item_id = won.item_id
+    FROM staged AS new LEFT JOIN ratings AS old USING (user_id, item_id)
+    WHERE EXISTS (
+        SELECT 1 FROM merged
+        WHERE user_id = new.user_id AND item_id = new.item_id AND outcome = {Outcome.REPEATED}
+    )
+    ORDER BY new.user_id, new.item_id, position
 """
 _RATERS = f"""
-    INSERT INTO raters SELECT user_id, count(*) FILTER (WHERE outcome = {Outcome.ADDED})
+    INSERT INTO raters SELECT user_id, count(*), count(*) FILTER (WHERE outcome = {Outcome.ADDED})
     FROM merged WHERE {_WRITTEN} GROUP BY user_id
 """
 _TOO_MANY = """
@@ -80,8 +89,8 @@ _TOUCH = """
 """
 _COPY = f"""
     INSERT INTO ratings (user_id, item_id, rating, rated_at, over_http)
-    SELECT user_id, item_id, rating, rated_at, false FROM merged WHERE {_WRITTEN}
-    ORDER BY user_id, item_id
+    SELECT user_id, item_id, rating, rated_at, false FROM merged
+    WHERE {_WRITTEN} AND user_id > :after AND user_id <= :last ORDER BY user_id, item_id
     ON CONFLICT (user_id, item_id) DO UPDATE SET
         rating = excluded.rating, rated_at = excluded.rated_at,
         over_http = ratings.over_http AND ratings.rating = excluded.rating
@@ -92,14 +101,21 @@ _COPY = f"""
 
 @contextmanager
 def staging(
-    database: Database, untimed: int | None, restore_erased: bool = False
+    database: Database, folder: Path, untimed: int | None, restore_erased: bool = False
 ) -> Iterator["Staging"]:
-    """Nothing is stored unless `commit` is called.
+    """Nothing is stored unless `commit` is called. SQLite's temporary file goes in `folder`.
 
     Rows whose time is `untimed` had none of their own, and yield to ratings made over HTTP.
     """
     with database.read() as connection:
         connection.detach()  # closing it for good takes the temporary tables with it
+        if database.is_sqlite:
+            # The name goes at once, so that not even a killed import leaves the file behind.
+            with NamedTemporaryFile(dir=folder) as file:
+                connection.exec_driver_sql("ATTACH ? AS scratch", (file.name,))
+                for setting in ("journal_mode = OFF", "synchronous = OFF", "cache_size = -32000"):
+                    connection.exec_driver_sql(f"PRAGMA scratch.{setting}")
+            connection.exec_driver_sql("BEGIN")  # writing the scratch file takes no other lock
         yield Staging(connection, untimed, restore_erased)
 
 
@@ -124,22 +140,20 @@ class Staging:
                 self.erased_rows += keep.count(False)
                 columns = RatingColumns._make(list(compress(column, keep)) for column in columns)
         first, self._rows = self._rows, self._rows + len(columns.users)
-        self._fill("staged", [*columns, range(first, self._rows)])
+        self._fill("staged", [*columns[:2], range(first, self._rows), *columns[2:]])
 
     def weigh(self) -> ratings.Counts:
         """What storing the rows one by one would do."""
         self._analyse("staged")
         pairs = self._run(_MERGE, untimed=self._untimed).rowcount
         self._analyse("merged")
-        others = "SELECT outcome, count(*) FROM merged WHERE outcome > 0 GROUP BY outcome"
         outcomes = self._outcomes
-        outcomes.update(dict(self._run(others).all()))
+        outcomes.update(dict(zip(Outcome, self._run(_COUNT_NOT_ADDED).one(), strict=True)))
         outcomes[Outcome.ADDED] = pairs - outcomes.total()
         if outcomes.pop(Outcome.REPEATED, 0):
             winners = self._replay_repeats()
             while chunk := list(islice(winners, 10 * ROWS_PER_INSERT)):
-                self._fill("won", list(zip(*chunk, strict=True)))
-            self._run(_SETTLE_REPEATS)
+                self._fill("merged", list(zip(*chunk, strict=True)))
         self._run(_RATERS)
         ratings.refuse_too_many(self._run(_TOO_MANY, most=limits.RATINGS_PER_USER).scalar())
         return ratings.Counts(
@@ -156,7 +170,7 @@ class Staging:
 
     def commit(self, scale: Scale) -> None:
         """Store the rows, which are on `scale`."""
-        connection = self._connection
+        connection, bounds = self._connection, self._batch_bounds()
         if self._sqlite:
             self._run("COMMIT")
             self._run("BEGIN IMMEDIATE")
@@ -166,7 +180,8 @@ class Staging:
         self._run(_TOUCH, revision=secrets.randbits(63))
         self._drop_newly_erased()
         erasures.forget(connection, self._restored)
-        self._run(_COPY, untimed=self._untimed)
+        for after, last in pairwise(bounds):
+            self._run(_COPY, after=after, last=last, untimed=self._untimed)
         changes = self._outcomes[Outcome.ADDED] + self._outcomes[Outcome.REPLACED]
         ratings.count_changes(connection, changes)
         if self._sqlite:  # a training job could not renew its lease meanwhile
@@ -174,6 +189,16 @@ class Staging:
             extend = update(jobs).values(lease_until=jobs.c.lease_until + held)
             connection.execute(extend.where(jobs.c.active))
         connection.commit()
+
+    def _batch_bounds(self) -> list[str]:
+        """User ids that cut the copy into statements. PostgreSQL takes it as one."""
+        bounds, rows, user_id = [""], 0, ""
+        query = "SELECT user_id, written FROM raters ORDER BY user_id"
+        for user_id, written in chain.from_iterable(ratings.stream(self._connection, query)):
+            rows += written
+            if self._sqlite and rows >= ROWS_PER_COPY * len(bounds):
+                bounds.append(user_id)
+        return [*bounds, user_id]
 
     def _replay_repeats(self) -> Iterator[tuple[Any, ...]]:
         """Count the rows of each repeated pair in their order, and give the one to write."""
@@ -207,16 +232,19 @@ class Staging:
                 )
 
     def _create_tables(self) -> None:
-        text_type = "text" if self._sqlite else 'text COLLATE "C"'
-        row = f"user_id {text_type}, item_id {text_type}, rating double precision, rated_at bigint"
-        in_key_order = ", PRIMARY KEY (user_id, item_id)) WITHOUT ROWID" if self._sqlite else ")"
-        if self._sqlite:
-            self._run("PRAGMA cache_size = -16000")  # KiB; the sorter takes as much
-            self._run("BEGIN")  # writing temporary tables does not lock the database
-        self._run(f"CREATE TEMP TABLE staged ({row}, position bigint)")
-        self._run(f"CREATE TEMP TABLE merged ({row}, outcome smallint{in_key_order}")
-        self._run(f"CREATE TEMP TABLE won ({row}, outcome smallint)")
-        self._run(f"CREATE TEMP TABLE raters (user_id {text_type}, added bigint)")
+        id_type = "text" if self._sqlite else 'text COLLATE "C"'
+        pair = f"user_id {id_type}, item_id {id_type}"
+        value = "rating double precision, rated_at bigint"
+        for name, columns, key in (
+            ("staged", f"{pair}, position bigint, {value}", "user_id, item_id, position"),
+            ("merged", f"{pair}, {value}, outcome smallint", "user_id, item_id"),
+            ("raters", f"user_id {id_type}, written bigint, added bigint", "user_id"),
+        ):
+            self._run(
+                f"CREATE TABLE scratch.{name} ({columns}, PRIMARY KEY ({key})) WITHOUT ROWID"
+                if self._sqlite
+                else f"CREATE TEMP TABLE {name} ({columns})"
+            )
 
     def _fill(self, table: str, columns: Sequence[Sequence[Any]]) -> None:
         cursor: Any = self._connection.connection.cursor()
@@ -234,7 +262,7 @@ class Staging:
         for start in range(0, len(values), width * ROWS_PER_INSERT):
             some = values[start : start + width * ROWS_PER_INSERT]
             rows = ",".join([marks] * (len(some) // width))
-            cursor.execute(f"INSERT INTO {table} VALUES {rows}", some)
+            cursor.execute(f"REPLACE INTO {table} VALUES {rows}", some)
 
     def _analyse(self, table: str) -> None:
         if not self._sqlite:  # PostgreSQL gathers no statistics on temporary tables by itself
