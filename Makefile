@@ -30,8 +30,9 @@ path = $(patsubst ~/%,$(HOME)/%,$(1))
 .venv/.installed .venv/.installed-dev: pyproject.toml constraints.txt
 	@echo "Installing into .venv. The first time, this takes a few minutes."
 	@$(PYTHON) -m venv .venv
-	@scripts/install-torch $(BIN)/pip && torch=vabmf || \
+	@scripts/install-torch $(BIN)/pip --no-compile && torch=vabmf || \
 	  echo "No CPU build of PyTorch could be had. Only the models that need it are left out."; \
-	$(BIN)/pip install --quiet --constraint constraints.txt \
-	  --editable ".[$$(echo $(EXTRAS) $$torch | tr ' ' ,)]"
+	extras=$$(echo $(EXTRAS) $$torch | tr ' ' ,); \
+	$(BIN)/pip install --quiet --no-compile --constraint constraints.txt \
+	  --editable ".$${extras:+[$$extras]}"
 	@touch $@ .venv/.installed
