@@ -60,6 +60,16 @@ class Server:
                     total += int(value)
         return total * 1024 / 1e6
 
+    def settle(self) -> None:
+        """Wait, for two seconds at most, while it works off what the last load left behind."""
+        before = None
+        for _ in range(40):
+            ticks = Path(f"/proc/{self.pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+            if ticks == before:
+                return
+            before = ticks
+            time.sleep(0.05)
+
 
 @contextmanager
 def serving(settings: Mapping[str, str], command: Sequence[str]) -> Iterator[Server]:

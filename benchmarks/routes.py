@@ -115,6 +115,7 @@ def _rows(plan: Plan, data: Dataset, server: Server, empty: Server) -> Iterator[
 def _row(plan: Plan, server: Server, each: Load) -> Sequence[object]:
     """The rate is at many connections. The times are at one, so that they hold no queueing."""
     name, requests, connections, once = each
+    server.settle()
     if connections == 1:
         busy = alone = under_load(server, requests, plan.seconds, 1, once=once)
     else:
