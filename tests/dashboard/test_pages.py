@@ -42,9 +42,10 @@ def test_a_visitors_ratings_change_the_list_and_narrow_the_forecasts(api, page, 
     expect(page.locator("[aria-busy=true]")).to_have_count(0)
 
     row, interval = page.locator(".forecasts > li").first, expected[0]["interval"]
-    expect(row.locator(".figure").first).to_contain_text(f"± {expected[0]['model_std']:.1f}"[:4])
+    shown = [float(text) for text in row.locator(".figure").first.inner_text().split("±")]
+    assert shown == pytest.approx([expected[0]["rating"], expected[0]["model_std"]], abs=0.0051)
     expect(row.locator(".bar.held")).to_have_count(int(interval["high"] - interval["low"]) + 1)
-    now, before = (row.locator(part).bounding_box()["width"] for part in (".interval", ".earlier"))
+    now, before = (row.locator(part).bounding_box()["width"] for part in (".doubt", ".earlier"))
     assert now < before
     assert api.get("/v1/status")["ratings_since_training"] == 0
 

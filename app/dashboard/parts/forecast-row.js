@@ -19,7 +19,7 @@ export function forecastRow(levels, { scale, liked_from }) {
 
   function draw(entry, peak, before) {
     const [reason] = entry.because ?? [];
-    const why = reason ? [`Because of the ${plain(reason.rating)} for `, named(reason)] : BASES[entry.basis];
+    const why = reason ? [lead(reason, scale, liked_from), named(reason)] : BASES[entry.basis];
     picture.draw(entry, peak, before);
     put(about, h("strong", {}, named(entry)), h("small", {}, why));
     put(expected, h("b", {}, onScale(entry.rating, scale)), h("small", {}, `± ${onScale(entry.model_std, scale)}`));
@@ -28,6 +28,12 @@ export function forecastRow(levels, { scale, liked_from }) {
   }
 
   return { element, draw };
+}
+
+/** A poor rating that barely moves the prediction lifts an item only by having been given. */
+function lead({ rating, rating_effect }, { min, max }, likedFrom) {
+  const byTaste = rating >= likedFrom || rating_effect > (max - min) / 20;
+  return byTaste ? `Because of the ${plain(rating)} for ` : "Often chosen along with ";
 }
 
 function facts(entry, scale, likedFrom) {

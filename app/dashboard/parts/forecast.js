@@ -37,11 +37,10 @@ export function forecast(levels, scale) {
     return [Math.min(last, Math.round((low - levels[0]) / gap + 0.01)), last];
   }
 
-  const under = ([first, last]) => ({ from: (first + 0.1) / levels.length, to: (last + 0.9) / levels.length });
+  const around = ({ rating, model_std }) => ({ from: across(rating - model_std), to: across(rating + model_std) });
 
   /** `peak` is the probability that fills the height. `before` is drawn behind, in grey. */
   function draw(prediction, peak, before) {
-    const { rating, model_std: spread } = prediction;
     const [first, last] = barsOf(prediction.interval);
     prediction.distribution.forEach(({ probability }, index) => {
       const was = before?.distribution[index]?.probability ?? 0;
@@ -50,10 +49,10 @@ export function forecast(levels, scale) {
       bars[index].title = `${plain(levels[index])}: ${chance(probability)}`;
     });
     earlier.hidden = !before;
-    if (before) setVars(earlier, under(barsOf(before.interval)));
-    setVars(interval, under([first, last]));
-    setVars(doubt, { from: across(rating - spread), to: across(rating + spread) });
-    element.ariaLabel = `Expected rating ${onScale(rating, scale)}, `
+    if (before) setVars(earlier, around(before));
+    setVars(interval, { from: (first + 0.1) / levels.length, to: (last + 0.9) / levels.length });
+    setVars(doubt, around(prediction));
+    element.ariaLabel = `Expected rating ${onScale(prediction.rating, scale)}, `
       + `with a ${chance(prediction.interval.probability)} chance of ${range(prediction.interval)}`;
   }
 
