@@ -14,7 +14,10 @@ import numpy as np
 
 from posterior.arrays import Doubles, Floats, Indices, Longs, SparseRows
 from posterior.conditional import Precisions, draw_rows
-from posterior.likelihood import row_scores
+from posterior.jit import kernel, reads, real, writes
+from posterior.simd import dot
+
+WIDTH = 64  # of an embedding, with its padding; as a constant, it lets the compiler unroll
 
 
 def embed(chosen: SparseRows, embeddings: Floats, precision: Precisions, ones: Floats) -> Floats:
@@ -88,6 +91,24 @@ class Exposure:
 
     def of(self, embedding: Floats, items: Indices) -> Floats:
         """How likely a user with this embedding is to come to each item: positive, mostly < 1."""
-        wanted = np.maximum(row_scores(embedding, self.embeddings, items), 0)
-        wanted += np.float32(self.popularity_weight) * self.popularity.take(items)
+        wanted = np.empty(len(items), np.float32)
+        _wanted(embedding, self.embeddings, self.popularity, self.popularity_weight, items, wanted)
         return wanted
+
+
+@kernel(
+    *(reads("float32"), reads("float32", 2), reads("float32"), real, reads("int32")),
+    writes("float32"),
+)
+def _wanted(
+    embedding: Floats,
+    embeddings: Floats,
+    popularity: Floats,
+    popularity_weight: float,
+    items: Indices,
+    out: Floats,
+) -> None:
+    weight = np.float32(popularity_weight)
+    for n, item in enumerate(items):
+        personal = dot(embedding, 0, embeddings, item * WIDTH, WIDTH)
+        out[n] = max(personal, np.float32(0)) + weight * popularity[np.uint32(item)]

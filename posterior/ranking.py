@@ -5,9 +5,9 @@
     explore   the same, with the score taken from a fresh posterior draw (Thompson sampling)
     rating    the predicted rating alone
 
-P(like) is at most 1, so exposure bounds the first three: a shortlist by exposure grows until
-nothing outside it could enter the list, which is therefore exact. For `rating` the shortlist is
-by the mean score, which orders items almost, but not exactly, as the predicted rating does.
+P(like) is at most 1, so exposure bounds the first three: a shortlist by exposure tells how much of
+it an item needs to enter the list, which is therefore exact. For `rating` the shortlist is by the
+mean score, which orders items almost, but not exactly, as the predicted rating does.
 """
 
 import numpy as np
@@ -47,20 +47,25 @@ def rank(
     mixture = None
     if strategy == "explore":
         mixture = np.random.default_rng(seed).standard_normal(len(user.draws), np.float32)
-    wanted, size = snapshot.exposure.of(user.embedding, items), 3 * n + 10
-    while True:
-        shortlist = largest(wanted, size)
-        bounds = wanted[shortlist].astype(np.float64) ** snapshot.exposure.power
+    wanted, power = snapshot.exposure.of(user.embedding, items), snapshot.exposure.power
+
+    def best_of(shortlist: Longs) -> tuple[Longs, Doubles]:
         judged = _judge(snapshot, user, items[shortlist], strategy, mixture)
-        values = bounds * (snapshot.calibration.probabilities(judged, user.habits) @ liked)
+        values = snapshot.calibration.probabilities(judged, user.habits) @ liked
+        values *= np.power(wanted[shortlist], power, dtype=np.float64)
         order = (-values).argsort(kind="stable")[:n]
-        if size >= len(items) or values[order[-1]] >= bounds.min():
-            return shortlist[order], values[order]
-        size *= 4
+        return shortlist[order], values[order]
+
+    shortlist = largest(wanted, 5 * n + 20)
+    positions, values = best_of(shortlist)
+    least = 0.9999 * values[-1] ** (1 / power)  # the exposure that an item needs to enter the list
+    if len(shortlist) == len(items) or least >= wanted[shortlist[0]]:
+        return positions, values
+    return best_of((wanted >= least).nonzero()[0])
 
 
 def largest(values: Floats, count: int) -> Longs:
-    """The positions of the `count` largest values, in no order."""
+    """The positions of the `count` largest values. Unless that is all, the least comes first."""
     if count >= len(values):
         return np.arange(len(values))
     return values.argpartition(-count)[-count:]

@@ -6,11 +6,10 @@ import numpy as np
 
 from posterior.arrays import Doubles, Floats
 from posterior.conditional import Precisions, padded
-from posterior.exposure import Exposure, embed
+from posterior.exposure import WIDTH, Exposure, embed
 from training.ratings import Ratings
 from training.workers import Block, Placed, Workers, cut_into_blocks
 
-WIDTH = 64
 UNRATED_WEIGHT = 0.5  # α
 
 
