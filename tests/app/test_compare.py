@@ -1,12 +1,11 @@
 import json
-import shutil
 
 import pytest
 from click.testing import CliRunner
-from playwright.sync_api import sync_playwright
 
 from app.cli.main import main
 from app.report.plot import Axis
+from tests.dashboard.conftest import browser  # noqa: F401
 from tests.support.camps import camp_rows, write_csv
 from training.comparison.entrants import ENTRANTS
 from training.models import has_torch
@@ -14,6 +13,10 @@ from training.search import descend
 from training.synthetic import generate
 
 NAME = "<img src=x onerror=alert(1)> & co.csv"
+POINTS_OUTSIDE_THEIR_PLOT = """[...document.querySelectorAll("polyline")].flatMap((line) => {
+  const { width, height } = line.ownerSVGElement.viewBox.baseVal;
+  return [...line.points].filter(({ x, y }) => x < 0 || x > width || y < 0 || y > height);
+}).length"""
 needs_torch = pytest.mark.skipif(not has_torch(), reason="PyTorch is not installed")
 
 
@@ -36,39 +39,34 @@ def test_every_model_is_scored_on_the_same_ratings_and_learns(compared):
     constant = metrics.pop("popularity")["rmse"]
     for each in metrics.values():
         assert each["rmse"] < 0.92 * constant
-        assert each["interval_coverage"] == pytest.approx(each["interval_probability"], abs=0.04)
+        # Three standard errors, with some 350 ratings held out and as many tested.
+        assert each["interval_coverage"] == pytest.approx(each["interval_probability"], abs=0.05)
     assert {name for name in metrics if metrics[name]["ndcg_at_10"] is None} == {"linear", "mlp"}
 
 
 @needs_torch
-def test_the_report_stands_alone_in_a_browser(compared):
+def test_the_report_stands_alone_in_a_browser(compared, browser):  # noqa: F811
     results, report = compared
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page, requests = browser.new_page(viewport={"width": 390, "height": 800}), []
-        page.on("request", lambda request: requests.append(request.url))
-        page.goto(report.as_uri())
-        assert requests == [report.as_uri()]
-        assert page.locator("h1").inner_text() == f"Models compared on {NAME}"
-        assert page.evaluate("document.documentElement.scrollWidth") == 390
+    page, requests = browser.new_page(viewport={"width": 390, "height": 800}), []
+    page.on("request", lambda request: requests.append(request.url))
+    page.goto(report.as_uri())
+    assert requests == [report.as_uri()]
+    assert page.locator("h1").inner_text() == f"Models compared on {NAME}"
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
 
-        best_first = sorted(results, key=lambda name: results[name]["metrics"]["rmse"])
-        assert page.locator("tbody b").all_inner_texts() == best_first
-        shown = page.locator("tbody td:nth-child(2)").all_inner_texts()
-        assert shown == [f"{results[name]['metrics']['rmse']:.4f}" for name in best_first]
+    best_first = sorted(results, key=lambda name: results[name]["metrics"]["rmse"])
+    assert page.locator("tbody b").all_inner_texts() == best_first
+    shown = page.locator("tbody td:nth-child(2)").all_inner_texts()
+    assert shown == [f"{results[name]['metrics']['rmse']:.4f}" for name in best_first]
 
-        plots = page.locator("svg").all()
-        assert [each.locator(".series").count() for each in plots] == [7, 7, 7, 7, 2, 1]
-        heights = [plots[0].locator(f".{n} circle").bounding_box()["y"] for n in best_first[:-1]]
-        assert heights == sorted(heights, reverse=True)
-        for each in plots:
-            frame = each.bounding_box()
-            for line in (line.bounding_box() for line in each.locator("polyline").all()):
-                assert (
-                    line is None or 0 <= line["y"] - frame["y"] <= frame["height"] - line["height"]
-                )
+    plots = page.locator("svg").all()
+    assert [each.locator(".series").count() for each in plots] == [7, 7, 7, 7, 2, 1]
+    depths = [plots[0].locator(f".{name} circle").bounding_box()["y"] for name in best_first[:-1]]
+    assert depths == sorted(depths, reverse=True)
+    assert page.evaluate(POINTS_OUTSIDE_THEIR_PLOT) == 0
 
 
+@pytest.mark.sqlite_only
 def test_a_few_equal_ratings_and_unseen_ids_give_a_table_and_a_report(bayesrec, tmp_path):
     file = write_csv(tmp_path / "equal.csv", [(*row[:2], 4) for row in camp_rows()[:40]])
     test = write_csv(tmp_path / "test.csv", [("a1", "new", 4), ("new", "A1", 4)])
@@ -80,6 +78,7 @@ def test_a_few_equal_ratings_and_unseen_ids_give_a_table_and_a_report(bayesrec, 
     assert rmse == "0.0000"
 
 
+@pytest.mark.sqlite_only
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

@@ -9,6 +9,7 @@ import pytest
 from tests.support.camps import LIKES_A
 from training.models import has_torch
 
+pytestmark = pytest.mark.sqlite_only
 needs_torch = pytest.mark.skipif(not has_torch(), reason="PyTorch is not installed")
 
 
