@@ -1,11 +1,12 @@
 """What ratings and items have in common: ids, and text that a spreadsheet must not run."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
 from itertools import islice
 from typing import Any
 
+from app import limits
 from app.files.columns import compounds
 from app.files.rows import ELEMENT
 from app.files.table import AmbiguousError, Parser, Table
@@ -16,6 +17,7 @@ from posterior.errors import InputError
 FORMULA = r"['\t\r\n ]*[=+\-@]"
 _ESCAPED = re.compile(f"'{FORMULA}")
 _UNDECODED = re.compile(r"[\ud800-\udfff]")
+_PLAIN = re.compile(r"[0-9A-Za-z_-]*")  # ids that need no closer look
 # What data frames and spreadsheets make of ids that are whole numbers.
 _FLOAT = re.compile(r"\d+[.,]0")
 _GROUPED = re.compile(r"\d{1,3}([,.\s]\d{3})*")
@@ -62,9 +64,9 @@ def ids(table: Table, role: str) -> Parser:
     def read(cell: str) -> str:
         if not cell:
             raise InputError("the id is missing")
-        if cell.isalnum() or typed or table.sheet.exported or meaning == "text":
-            return check_id(cell if cell.isalnum() else read_text(cell, typed))
-        whole = _FLOAT.fullmatch(cell) or _GROUPED.fullmatch(cell)
+        if typed or table.sheet.exported or meaning == "text":
+            return check_id(read_text(cell, typed))
+        whole = not cell.isdigit() and (_FLOAT.fullmatch(cell) or _GROUPED.fullmatch(cell))
         if whole and meaning == "numbers":
             return check_id(re.sub(r"[.,]0$|\D", "", cell))
         if whole and reformatted():
@@ -72,11 +74,17 @@ def ids(table: Table, role: str) -> Parser:
                 f"the id {cell!r} looks like a number that was reformatted. "
                 "Add --ids numbers to keep its whole digits, or --ids text to keep it as it is."
             )
-        if _SCIENTIFIC.fullmatch(cell) and (meaning == "numbers" or reformatted()):
+        if "+" in cell and _SCIENTIFIC.fullmatch(cell) and (meaning == "numbers" or reformatted()):
             raise AmbiguousError(
                 f"the id {cell!r} looks like a number that has lost digits in a spreadsheet. "
                 "Export the column as text, or add --ids text to keep it as it is."
             )
         return check_id(read_text(cell, typed))
 
-    return each(read)
+    one_by_one = each(read)
+
+    def read_column(cells: Sequence[str]) -> Sequence[str]:
+        plain = all(cells) and _PLAIN.fullmatch("".join(cells))
+        return cells if plain and max(map(len, cells)) <= limits.ID_LENGTH else one_by_one(cells)
+
+    return read_column

@@ -22,4 +22,4 @@ def command(wider: str | None) -> None:
             scale = state.adopt_scale(connection, Scale.parse(wider))
     click.echo(f"The scale is {scale}.")
     if head.live_version is not None and scale != before:
-        click.echo("The live model predicts on the old scale until you run `bayesrec train`.")
+        click.echo("Predictions stay on the old scale until the next training.")

@@ -1,17 +1,18 @@
 import json
 import random
+import re
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count
 
 import pytest
-from sqlalchemy import delete, select
+from sqlalchemy import delete, event, select
 
 from app import limits
 from app.files.importing import import_ratings
 from app.files.layout import Layout
 from app.store import erasures, jobs, ratings, schema, staging, state
-from app.values import SECOND
+from app.values import SECOND, RatingColumns
 from posterior.errors import InputError
 from posterior.scale import DEFAULT_SCALE
 from tests.support.files import all_stored, as_csv, saved, values_stored
@@ -110,6 +111,25 @@ def test_repeats_in_a_file_leave_one_rating_and_the_same_uncertainty(api, load):
     assert api.predict("u", "A2") == once
 
 
+@pytest.mark.sqlite_only
+def test_no_step_of_an_import_sorts_in_memory(database, tmp_path):
+    """SQLite's sorter here never spills to disk, so it would grow with the file."""
+    statements, plans = [], []
+
+    @event.listens_for(database.engine, "checkout")
+    def trace(driver, *_):
+        driver.set_trace_callback(statements.append)
+
+    with staging.staging(database, tmp_path, None) as staged:
+        staged.add(RatingColumns("uuv", "iii", [1, 2, 3], [1, 2, 3]))
+        staged.weigh()
+        staged.commit(DEFAULT_SCALE)
+        for statement in [each for each in statements if "SELECT" in each]:
+            plans += staged._connection.exec_driver_sql(f"EXPLAIN QUERY PLAN {statement}").all()
+    assert "SCAN staged" in str(plans)
+    assert not re.search("TEMP B-TREE|MATERIALIZE|AUTOMATIC", str(plans))
+
+
 def test_a_dry_run_counts_and_changes_nothing(load, database):
     rows = [("u", "i", 8, 1), ("u", "i", 9, 2)]
     dry = load(rows, "--dry-run")
@@ -119,7 +139,12 @@ def test_a_dry_run_counts_and_changes_nothing(load, database):
     assert load(rows) == dry | {"stored": True}
 
 
-def test_a_file_gives_what_its_rows_would_give_one_by_one(settings, database, tmp_path):
+def test_a_file_gives_what_its_rows_would_give_one_by_one(
+    settings, database, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(staging, "ROWS_PER_COPY", 7)
+    monkeypatch.setattr(staging, "ROWS_PER_INSERT", 2)
+    monkeypatch.setattr(ratings, "CHUNK", 5)
     rng = random.Random(0)
 
     def some_rows():
