@@ -4,7 +4,6 @@ policy or a request to another host."""
 import os
 import re
 import shutil
-from urllib.parse import quote
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -27,7 +26,9 @@ def browser():
         (pytest.fail if required else pytest.skip)("the dashboard's tests need chromium on PATH")
     expect.set_options(timeout=PATIENCE)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=QUIET)
+        browser = playwright.chromium.launch(executable_path=path, args=QUIET)
+        yield browser
+        browser.close()
 
 
 @pytest.fixture
@@ -69,11 +70,11 @@ def page(browser, url, refusals):
 def visit(page):
     """Opens a page of the dashboard, signed in, and waits until all of it has loaded."""
 
-    def go(fragment="", role="admin"):
+    def go(fragment="/", role="admin"):
         if page.url == "about:blank":
-            page.goto(f"/#key={quote(KEYS[role])}")
-        if fragment:
-            expect(page.locator("h1")).to_be_visible()
+            page.add_init_script(f"sessionStorage.setItem('bayesrec-key', '{KEYS[role]}')")
+            page.goto(f"/#{fragment}")
+        else:
             before = page.locator("h1").element_handle()
             page.goto(f"/#{fragment}")
             before.wait_for_element_state("hidden")

@@ -17,10 +17,11 @@ def test_the_files_are_open_and_carry_the_policy(empty_api):
     assert empty_api.http.get("/dashboard/..%2Fkeys.py").status_code == httpx.codes.NOT_FOUND
 
 
-def test_a_linked_key_leaves_the_address_and_stays_with_its_tab(api, page, visit, url):
+def test_a_linked_key_leaves_the_address_and_stays_with_its_tab(api, page, url):
     requested = []
     page.on("request", lambda request: requested.append(request.url))
-    visit()
+    page.goto(f"/#key={KEYS['admin']}")
+    expect(page.get_by_role("region", name="Your list")).to_be_visible()
     assert page.url == f"{url}/"
     assert not [address for address in requested if KEYS["admin"] in address]
     page.reload()

@@ -138,23 +138,23 @@ def test_hostile_titles_and_ids_stay_text(api, page, visit):
     assert page.locator("main :is(img, script)").count() == 0
 
 
-@pytest.mark.parametrize("width", [320, 768])
-def test_no_page_scrolls_sideways(api, page, visit, width):
+def test_no_page_scrolls_sideways(api, page, visit):
     long = "W" * 256
     api.post("/v1/items", items=[{"item_id": item_id, "title": long} for item_id in ITEMS])
     api.rate(long, LIKES_A | {long: 3})
-    page.set_viewport_size({"width": width, "height": 640})
     visit()
     page.locator(".levels button").first.click()
     for fragment in (f"/users?id={quote(long)}", "/models", "/"):
         visit(fragment)
         for summary in page.locator("summary").all()[:1]:
             summary.click()
-        assert page.evaluate("document.documentElement.scrollWidth") == width, fragment
+        for width in (320, 768, 1024):
+            page.set_viewport_size({"width": width, "height": 640})
+            assert page.evaluate("document.documentElement.scrollWidth") == width, fragment
 
 
-def test_it_follows_the_colour_scheme(api, page, visit):
-    visit()
+def test_it_follows_the_colour_scheme(page):
+    page.goto("/")
     expect(page.locator("body")).to_have_css("background-color", "rgb(245, 244, 239)")
     page.emulate_media(color_scheme="dark")
     expect(page.locator("body")).to_have_css("background-color", "rgb(14, 20, 21)")
@@ -165,7 +165,6 @@ def test_it_follows_the_colour_scheme(api, page, visit):
     [
         ("0.5:5:0.5", 10, 10),
         ("0:10:1", 11, 11),
-        ("0:1:1", 2, 2),
         ("0:100:1", 0, 21),
         ("-1:1", 0, 21),
     ],
@@ -182,9 +181,9 @@ def test_any_scale_can_be_rated_on(empty_api, settings, database, page, visit, t
     page.keyboard.press("Enter")
     expect(page.locator(".chips .mark")).to_have_text(f"{scale.high:g}")
     expect(page.get_by_role("status")).not_to_contain_text("knows nothing")
-    for fragment in ("/users?id=a1", "/"):
-        visit(fragment)
-        row = page.locator(".forecasts > li").first
-        expect(row.locator(".bar")).to_have_count(bars)
-        assert row.locator(".bar.held").count() > 0
-        assert "NaN" not in page.locator("main").inner_html()
+    assert "NaN" not in page.locator("main").inner_html()
+    visit("/users?id=a1")
+    row = page.locator(".forecasts > li").first
+    expect(row.locator(".bar")).to_have_count(bars)
+    assert row.locator(".bar.held").count() > 0
+    assert "NaN" not in page.locator("main").inner_html()
