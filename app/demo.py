@@ -11,12 +11,12 @@ from training.synthetic import generate
 # A title is one of a genre's openings and one of its endings.
 GENRES = {
     "Mystery": (
-        "Murder at|The Last Witness of|A Body in|The Alibi from|Footprints at|The Secret of",
-        "the Old Mill|Harbour Lane|the Night Train|Room Nine|the Vicarage|Fog Island|the Archive",
+        "Murder at|The Witness at|A Stranger at|Midnight at|Footprints at|The Secret of",
+        "the Old Mill|Gull Point|the Ferry Inn|Number Nine|the Vicarage|Fog Hall|the Archive",
     ),
     "Science fiction": (
-        "Signals from|The Colony on|Last Ship to|Engines of|Orbiting|The Robots of",
-        "Titan|the Ninth Moon|Red Dust|Cold Suns|Station Zero|the Outer Belt|Europa",
+        "Signals from|Return to|Last Ship to|Engines of|Orbiting|The Robots of",
+        "Titan|the Ninth Moon|the Red Giant|a Cold Sun|Station Zero|the Outer Belt|Europa",
     ),
     "Fantasy": (
         "The Crown of|Dragons of|A Spell of|The Sword of|Heirs of|The Witch of",

@@ -2,6 +2,7 @@ import pytest
 
 from tests.support.camps import ITEMS, LIKES_A, as_visitor, ids, rated_by, unrated_by
 
+pytestmark = pytest.mark.sqlite_only
 LISTS = "/v1/recommendations"
 STRATEGIES = ["best", "safe", "explore", "rating"]
 

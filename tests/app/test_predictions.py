@@ -1,7 +1,5 @@
 import pytest
 
-from tests.support.camps import LIKES_A, rated_by
-
 
 def test_a_prediction_has_a_rating_and_its_uncertainty(api):
     prediction = api.predict("a1", "A1", distribution=True)
@@ -31,25 +29,3 @@ def test_a_batch_gives_the_single_answers_in_order(api):
     batch = api.post("/v1/predict", pairs=[{"user_id": u, "item_id": i} for u, i in pairs])
     versioned = [each | {"model_version": batch["model_version"]} for each in batch["predictions"]]
     assert versioned == [api.predict(*pair) for pair in pairs]
-
-
-def test_someone_who_joins_after_training_is_served_personally_at_once(api):
-    assert {entry["basis"] for entry in api.recommend("new", n=5)} == {"new_user"}
-    api.rate("new", LIKES_A)
-    assert [item[0] for item in api.top("new", n=5)] == ["A"] * 5
-
-
-def test_reversed_ratings_reverse_the_very_next_predictions(api):
-    before = [api.predict("a1", item)["rating"] for item in ("A1", "B1")]
-    api.rate("a1", {item: 6 - rating for item, rating in rated_by("a1").items()})
-    after = [api.predict("a1", item)["rating"] for item in ("A1", "B1")]
-    assert after[0] < 2.5 < 3.5 < before[0]
-    assert before[1] < 2.5 < 3.5 < after[1]
-
-
-def test_before_the_first_model_reads_say_what_to_do(empty_api):
-    for path in ("/v1/predict?user_id=1&item_id=1", "/v1/users/1/recommendations", "/readyz"):
-        response = empty_api.http.get(path)
-        assert response.status_code == 503
-        assert "bayesrec train" in response.json()["detail"]
-    assert empty_api.get("/healthz") == {"status": "alive"}

@@ -13,7 +13,8 @@ from app.api.fields import Body, BodyId, Categories, Id, ItemIds, Level, ListLen
 from app.api.replies import FromModel, Named, Prediction
 from app.api.routing import keyed_router, reply, service_of
 from app.serving import lists
-from app.serving.service import Service, User, View
+from app.serving.service import Service, View
+from app.serving.user_cache import User
 from app.store import state
 from posterior.errors import InputError
 from posterior.recommender import DEFAULT_LEVEL
