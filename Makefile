@@ -2,14 +2,14 @@ PYTHON ?= python3
 PORT ?= 8000
 WORKERS ?= 1
 BIN := .venv/bin
-SERVE = $(BIN)/bayesrec serve --port $(PORT) --workers $(WORKERS) --show-key
+SERVE = exec $(BIN)/bayesrec serve --port $(PORT) --workers $(WORKERS) --show-key
 
 .PHONY: run test lint
 
 # The demo keeps a data folder of its own, so that it never mixes with real ratings.
 run: .venv/.installed
 ifeq ($(RATINGS)$(ITEMS),)
-	BAYESREC_DATA_DIR=bayesrec-demo BAYESREC_DATABASE_URL= $(SERVE) --demo
+	export BAYESREC_DATA_DIR=bayesrec-demo BAYESREC_DATABASE_URL=; $(SERVE) --demo
 else
 	$(SERVE) $(if $(RATINGS),--ratings "$(call path,$(RATINGS))") $(if $(ITEMS),--items "$(call path,$(ITEMS))")
 endif

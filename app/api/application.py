@@ -17,7 +17,8 @@ from app.api.routing import RawPath
 from app.serving.service import Service
 from app.settings import Settings, load_settings
 
-BUSIEST = ("predictions", "recommendations")  # routes are tried in order, so these come first
+# Routes are tried in order, so these come first.
+BUSIEST = ("/v1/predict", "/v1/users/{user_id:id}/recommendations")
 
 
 def create(settings: Settings | None = None) -> FastAPI:
@@ -36,11 +37,11 @@ def create(settings: Settings | None = None) -> FastAPI:
         lifespan=lifespan,
         redoc_url=None,
         redirect_slashes=False,
+        telemetry={"tracing": False, "metrics": False, "logs": False},  # its spans would hold ids
     )
-    names = [module.name for module in pkgutil.iter_modules(routes.__path__)]
-    for name in sorted(names, key=lambda name: name not in BUSIEST):
-        module = importlib.import_module(f"{routes.__name__}.{name}")
-        application.router.routes.extend(module.router.routes)
+    for module in pkgutil.iter_modules(routes.__path__, f"{routes.__name__}."):
+        application.router.routes.extend(importlib.import_module(module.name).router.routes)
+    application.router.routes.sort(key=lambda route: getattr(route, "path", "") not in BUSIEST)
     application.add_middleware(RawPath)
     application.add_middleware(Observed)
     problems.install(application)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from sqlalchemy import JSON, Connection, Table, Text, cast, delete, func, literal, select
+from sqlalchemy import JSON, Connection, Table, Text, cast, delete, literal, select
 
 from app.store import schema
 from app.store.database import Database
@@ -50,6 +50,3 @@ def _copy(source: Connection, target: Connection, table: Table) -> None:
     with driver.cursor() as cursor, cursor.copy(f"COPY {into} FROM STDIN") as copy:
         for row in rows:
             copy.write_row(row)
-    if (serial := table.autoincrement_column) is not None:
-        sequence = func.pg_get_serial_sequence(table.name, serial.name)
-        target.execute(select(func.setval(sequence, func.max(serial))))
