@@ -32,7 +32,7 @@ def test_a_server_trains_and_serves_vabmf_and_never_loads_torch(bayesrec, serve,
     assert [item[0] for item in server.top("newcomer", n=5)] == ["A"] * 5
 
     answering = mapped_files(server.process.pid)
-    assert "factors.designs.npy" in answering
+    assert "libllvmlite" in answering  # this is the process that runs the kernels
     assert "libtorch" not in answering
 
 
