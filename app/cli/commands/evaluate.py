@@ -1,6 +1,5 @@
 import json
 import tempfile
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +8,7 @@ import click
 from app.cli.file_options import file_options
 from app.cli.options import EXISTING_FILE, json_option, training_options
 from app.cli.output import print_table, progress_bar
+from app.cli.split_options import Split, split_options
 from app.files.layout import Layout
 from training.options import Options
 
@@ -28,41 +28,20 @@ LABELS = {
 
 @click.command("evaluate")
 @click.argument("file", type=EXISTING_FILE)
-@click.option("--test", "test_file", type=EXISTING_FILE, help="Train on FILE and test on this.")
-@click.option(
-    "--split",
-    "split_by",
-    type=click.Choice(["random", "time"]),
-    help="Test on a random tenth of FILE (the default), or on its latest tenth.",
-)
+@split_options
 @training_options
 @file_options
 @json_option
-def command(
-    file: Path,
-    test_file: Path | None,
-    split_by: str | None,
-    options: Options,
-    layout: Layout,
-    as_json: bool,
-) -> None:
+def command(file: Path, split: Split, options: Options, layout: Layout, as_json: bool) -> None:
     """Score a model on ratings that it has not seen, as it would be served."""
-    if test_file and split_by:
-        raise click.UsageError("Give --test or --split, not both.")
-
-    from app.files.ratings import load_ratings
     from app.settings import load_settings
     from posterior.recommender import Recommender
     from posterior.snapshot import Snapshot
     from training.evaluation import evaluate
     from training.fit import fit
-    from training.splits import split
 
-    liked_from, known = load_settings().liked_from, load_ratings(file, layout)
-    if test_file:
-        test = load_ratings(test_file, replace(layout, scale=str(known.scale)))
-    else:
-        known, test = split(known, by_time=split_by == "time", seed=options.seed)
+    liked_from = load_settings().liked_from
+    known, test = split.load(file, layout, options.seed)
     with tempfile.TemporaryDirectory() as folder, progress_bar("Training") as progress:
         fit(known, options, progress, liked_from).save(folder)
         snapshot = Snapshot.load(folder)
