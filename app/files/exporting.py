@@ -2,21 +2,25 @@
 
 from collections.abc import Iterator
 from itertools import chain
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 
 from app import registry
 from app.errors import NotReadyError
 from app.files.formats import Progress
 from app.files.writing import TIME, write_table
+from app.serving.catalogue import Catalogue
+from app.serving.lists import recommend
+from app.serving.live_model import Model
+from app.serving.service import View
+from app.serving.user_cache import User
 from app.settings import Settings
 from app.store import items, ratings, state
 from app.store.database import Database
 from posterior.recommender import Recommender
-from posterior.refresh import UserPosterior
 from posterior.strategy import Strategy
 
 USERS_PER_READ = 500
@@ -52,51 +56,42 @@ def export_recommendations(
     strategy: Strategy = "best",
 ) -> int:
     """Each user's list, as the service would give it."""
-    recommender = _live_recommender(settings, database)
-    item_ids = recommender.snapshot.item_ids
+    model, columns = _live_model(settings, database), itemgetter(*RECOMMENDATIONS.names)
     with database.read() as connection:
-        catalogue = items.changed_since(connection, 0)
-    titles = {item.item_id: item.title for item in catalogue}
-    withdrawn = {item.item_id for item in catalogue if item.hidden or item.deleted}
-    listed = np.array([item_id not in withdrawn for item_id in item_ids], np.bool_)
+        catalogue = Catalogue.empty(model).updated(0, items.changed_since(connection, 0))
 
     def rows() -> Iterator[tuple[Any, ...]]:
-        for user_id, user in _users(database, recommender, progress):
-            candidates = recommender.unrated(user, listed)
-            positions, scores = recommender.rank(user, candidates, n, strategy)
-            chosen = candidates[positions]
-            predicted = recommender.predict(user, chosen)
-            numbers = np.column_stack([scores, predicted.rating, predicted.std, predicted.p_like])
-            for rank, (row, figures) in enumerate(zip(chosen, numbers.tolist(), strict=True), 1):
-                yield user_id, rank, item_ids[row], titles.get(item_ids[row]), *figures
+        for user_id, user in _users(database, model, progress):
+            listed = recommend(View(model, catalogue, user_id, user), n, strategy)
+            for rank, entry in enumerate(listed["items"], 1):
+                yield columns(entry | {"rank": rank})
 
     return write_table(path, RECOMMENDATIONS, rows())
 
 
 def export_factors(settings: Settings, database: Database, path: Path, progress: Progress) -> int:
     """Users' and items' coordinates in the mean basis. Their dot product is the mean score."""
-    recommender = _live_recommender(settings, database)
-    item_ids, basis = recommender.snapshot.item_ids, recommender.snapshot.factors.basis
+    model = _live_model(settings, database)
+    item_ids, basis = model.recommender.snapshot.item_ids, model.recommender.snapshot.factors.basis
     factors = {f"factor_{number + 1}": NUMBER for number in range(basis.shape[1])}
-    users = _users(database, recommender, progress)
+    users = _users(database, model, progress)
     rows = chain(
-        (("user", user_id, *user.coordinates.tolist()) for user_id, user in users),
+        (("user", user_id, *user.posterior.coordinates.tolist()) for user_id, user in users),
         (("item", item_id, *basis[row].tolist()) for row, item_id in enumerate(item_ids)),
     )
     return write_table(path, pa.schema({"kind": TEXT, "id": TEXT} | factors), rows)
 
 
-def _live_recommender(settings: Settings, database: Database) -> Recommender:
+def _live_model(settings: Settings, database: Database) -> Model:
     with database.read() as connection:
         version = state.head(connection).live_version
     if version is None:
         raise NotReadyError("There is no model yet. Run `bayesrec train` first.")
-    return Recommender(registry.load(settings, database, version), settings.liked_from)
+    snapshot = registry.load(settings, database, version)
+    return Model(version, Recommender(snapshot, settings.liked_from))
 
 
-def _users(
-    database: Database, recommender: Recommender, progress: Progress
-) -> Iterator[tuple[str, UserPosterior]]:
+def _users(database: Database, model: Model, progress: Progress) -> Iterator[tuple[str, User]]:
     """Everyone who has a rating. Short reads keep a long export from holding a transaction open."""
     with database.read() as connection:
         total = ratings.count_users(connection)
@@ -107,6 +102,6 @@ def _users(
             rated = {user_id: ratings.of_user(connection, user_id) for user_id in user_ids}
         if not user_ids:
             return
-        yield from ((user_id, recommender.user(own)) for user_id, own in rated.items() if own)
+        yield from ((user_id, User.of(model, own)) for user_id, own in rated.items() if own)
         done, after = done + len(user_ids), user_ids[-1]
         progress(done / max(total, done))

@@ -61,11 +61,6 @@ class Catalogue:
             shelves[category] = np.append(shelf[stays[shelf]], np.array(slots, np.int32))
         return replace(self, revision=revision, shown=shown, shelves=shelves)
 
-    @property
-    def listed(self) -> Mask:
-        """`shown`, for the model's items alone."""
-        return self.shown[: self.model.recommender.snapshot.unseen_item]
-
     def allowed(self, categories: Collection[str], exclude: Iterable[str]) -> Mask:
         """By slot: shown, not excluded and, if there are any `categories`, in one of them."""
         if categories:

@@ -79,6 +79,15 @@ def test_exported_lists_are_those_of_the_service(bayesrec, api, database, tmp_pa
 
 
 @pytest.mark.sqlite_only
+def test_an_exported_list_is_filled_with_new_items_as_the_services_is(bayesrec, api, tmp_path):
+    api.post("/v1/items", items=[{"item_id": "new"}])
+    bayesrec("export", "recommendations", tmp_path / "lists.csv", "-n", 100)
+    mine = [row["item_id"] for row in read_csv(tmp_path / "lists.csv") if row["user_id"] == "a1"]
+    assert "new" in mine
+    assert mine == api.top("a1", n=100)
+
+
+@pytest.mark.sqlite_only
 def test_exported_factors_multiply_to_the_mean_score(bayesrec, api, camps_snapshot, tmp_path):
     bayesrec("export", "factors", tmp_path / "factors.parquet")
     rows = (row.values() for row in parquet.read_table(tmp_path / "factors.parquet").to_pylist())
