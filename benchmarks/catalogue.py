@@ -14,7 +14,8 @@ from threadpoolctl import threadpool_limits
 from app.serving import lists
 from app.serving.catalogue import Catalogue
 from app.serving.live_model import Model
-from app.serving.service import User, View
+from app.serving.service import View
+from app.serving.user_cache import User
 from app.settings import Settings
 from app.store import items
 from app.store.database import Database

@@ -4,7 +4,7 @@ import time
 
 import numpy as np
 
-from training.exposure import WIDTH
+from posterior.exposure import WIDTH
 from training.learner import Stage
 from training.models import learner_for
 from training.options import Options

@@ -2,6 +2,7 @@
 
 An ordered logit with the spread c (k · factor variance + noise variance)^p, reweighted by the
 user's *habits*: how often they give each level, against how often the logit would have them.
+The factor variance of a user with few ratings is first raised by their *doubt*.
 Real ratings have heavier tails than a Gaussian, so a logit fits them better than a probit.
 """
 
@@ -16,6 +17,7 @@ from posterior.jit import kernel, reads, real, writes
 
 FLOOR = 1e-5  # no level is ever impossible
 LIKE_GAUSSIAN = 1.702  # the logistic curve of this slope is within 0.01 of the standard normal's
+DOUBT_PATIENCE = 3  # a user with this many ratings gets half of `newcomer_doubt`
 
 
 class Moments(NamedTuple):
@@ -67,12 +69,19 @@ class Calibration:
     habit_power: float = 0.0
     habit_smoothing: float = 2.0  # imagined ratings of each level, added to both counts
     habit_patience: float = 5.0  # a user with this many ratings gets half of `habit_power`
+    newcomer_doubt: float = 0.0  # D
 
     def probabilities(self, moments: Moments, habits: Doubles) -> Doubles:
         """(pairs, levels). `habits` has one row for all pairs, or one for each."""
         out = np.empty((len(moments.mean), len(self.cut_points) + 1))
         _logit(*moments, self.cut_points, self.spread, self.factor_weight, self.power, habits, out)
         return out
+
+    def doubt(self, histograms: Doubles) -> Doubles:
+        """(users,) multiples of the factor variance. Newcomers differ from one another by more
+        than a prior that was learnt from established users allows."""
+        doubts: Doubles = 1 + self.newcomer_doubt / (1 + histograms.sum(axis=1) / DOUBT_PATIENCE)
+        return doubts
 
     def habits(self, histograms: Doubles, rated: Moments) -> Doubles:
         """(users, levels) weights, from the levels that users gave and the moments of the scores

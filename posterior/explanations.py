@@ -126,7 +126,7 @@ def _exposure_pulls(
 
 
 def _liking_slopes(recommender: Recommender, user: UserPosterior, items: Indices) -> Floats:
-    """(items, 1): d log P(like) / d mean score, taking P(like) for a probit."""
+    """(items, 1): d log P(like) / d mean score, roughly: P(like) is taken for a probit."""
     scores = moments(recommender.snapshot.factors, user, items)
     chance = recommender.predict(user, items).p_like.clip(1e-3, 1 - 1e-3)
     variance = scores.factor_variance + scores.noise_variance

@@ -29,7 +29,7 @@ class Predictions(NamedTuple):
 
 @kernel(
     *(reads("int32"), reads("float32", 2), reads("float32", 3), reads("float32")),
-    *(reads("float32"), reads("float32", 2), real, writes("float32", 2)),
+    *(reads("float32"), reads("float32", 2), real, real, writes("float32", 2)),
 )
 def _moments(
     items: Indices,
@@ -38,6 +38,7 @@ def _moments(
     item_noise: Floats,
     coordinates: Floats,
     draws: Floats,
+    doubt: float,
     noise_variance: float,
     out: Floats,
 ) -> None:
@@ -48,14 +49,15 @@ def _moments(
             squares += (
                 dot(draws, s * width, designs, (item * n_draws + s) * width, width) - mean
             ) ** 2
-        out[0, n], out[1, n], out[2, n] = mean, squares / n_draws, noise_variance * item_noise[item]
+        out[0, n], out[1, n] = mean, doubt * squares / n_draws
+        out[2, n] = noise_variance * item_noise[item]
 
 
 def moments(factors: Factors, user: UserPosterior, items: Indices) -> Moments:
     """The mean comes from the mean basis, and the variance from the draws around it."""
     out = np.empty((3, len(items)), np.float32)
     item_side = (factors.basis, factors.designs, factors.item_noise)
-    _moments(items, *item_side, user.coordinates, user.draws, user.noise_variance, out)
+    _moments(items, *item_side, user.coordinates, user.draws, user.doubt, user.noise_variance, out)
     return Moments(out[0], out[1], out[2])
 
 

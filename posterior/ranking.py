@@ -17,6 +17,7 @@ from posterior.calibration import Moments
 from posterior.likelihood import row_scores
 from posterior.predictive import moments
 from posterior.refresh import UserPosterior
+from posterior.selection import largest
 from posterior.snapshot import Snapshot
 from posterior.strategy import Strategy
 
@@ -62,13 +63,6 @@ def rank(
     if len(shortlist) == len(items) or least >= wanted[shortlist[0]]:
         return positions, values
     return best_of((wanted >= least).nonzero()[0])
-
-
-def largest(values: Floats, count: int) -> Longs:
-    """The positions of the `count` largest values. Unless that is all, the least comes first."""
-    if count >= len(values):
-        return np.arange(len(values))
-    return values.argpartition(-count)[-count:]
 
 
 def _judge(

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
-from posterior.arrays import Doubles, Indices, Longs, Mask
+from posterior.arrays import Doubles, Indices, Longs
 from posterior.predictive import Predictions, moments, summarise
 from posterior.ranking import rank
 from posterior.refresh import UserPosterior, refresh
@@ -40,9 +40,9 @@ class Recommender:
         distribution = self.snapshot.calibration.probabilities(scores, user.habits)
         return summarise(distribution, scores, self.snapshot.scale, self._liked, level)
 
-    def unrated(self, user: UserPosterior, allowed: Mask | None = None) -> Indices:
-        """The items, of those allowed, that the user has not rated."""
-        keep = np.ones(self.snapshot.unseen_item, np.bool_) if allowed is None else allowed.copy()
+    def unrated(self, user: UserPosterior) -> Indices:
+        """The items that the user has not rated."""
+        keep = np.ones(self.snapshot.unseen_item, np.bool_)
         keep[user.items] = False
         return keep.nonzero()[0].astype(np.int32)
 

@@ -6,13 +6,13 @@ prior. Every run uses the same random numbers, so all workers agree, and a chang
 comes from the ratings alone.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
 
 from posterior.arrays import Doubles, Floats, Indices, SparseRows
-from posterior.calibration import Moments
+from posterior.calibration import Calibration, Moments
 from posterior.conditional import draw_rows
 from posterior.likelihood import row_scores
 from posterior.snapshot import Snapshot
@@ -33,6 +33,11 @@ class UserPosterior:
     histogram: Doubles  # (1, levels): how often they gave each level
     rated: Moments  # of their scores across the items that they rated, as one entry
     habits: Doubles  # (1, levels)
+    doubt: float
+
+    def recalibrated(self, calibration: Calibration) -> "UserPosterior":
+        habits, doubt = _calibrated(calibration, self.histogram, self.rated)
+        return replace(self, habits=habits, doubt=doubt)
 
 
 @cache
@@ -57,10 +62,16 @@ def refresh(snapshot: Snapshot, items: Indices, ratings: Floats) -> UserPosterio
     centre = fitted.sum() / count
     fitted -= centre
     rated = Moments(*np.array([[centre], [0], [fitted @ fitted / count + noise_variance]], "f"))
-    habits = snapshot.calibration.habits(histogram, rated)
+    own = _calibrated(snapshot.calibration, histogram, rated)
     return UserPosterior(
-        items, ratings, embedding, coordinates, draws, noise_variance, histogram, rated, habits
+        items, ratings, embedding, coordinates, draws, noise_variance, histogram, rated, *own
     )
+
+
+def _calibrated(
+    calibration: Calibration, histogram: Doubles, rated: Moments
+) -> tuple[Doubles, float]:
+    return calibration.habits(histogram, rated), calibration.doubt(histogram).item()
 
 
 def _run_chains(

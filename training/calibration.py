@@ -16,8 +16,8 @@ from training.splits import Case, shortened
 # The prior on each parameter's move from its default, in the units of `_moved`. It matters only
 # when few ratings are held out.
 PRIOR_SPREAD = 0.7
-TYPICAL = np.array([1, 1, 0.5, 0.7, 3, 10])  # `Calibration`'s numbers, in the order of its fields
-NEWCOMERS, NEWCOMER_RATINGS, NEWCOMER_ANSWERS = 600, (1, 2, 3, 5, 8, 13), 4
+TYPICAL = np.array([1, 1, 0.5, 0.7, 3, 10, 1])  # `Calibration`'s numbers, as ordered there
+NEWCOMERS, NEWCOMER_RATINGS, NEWCOMER_ANSWERS = 600, (0, 1, 2, 3, 5, 8, 13), 4
 
 
 def calibrate(
@@ -40,14 +40,16 @@ def calibrate(
     def loss(moves: Doubles) -> float:
         calibration = _moved(snapshot.likelihood.cut_points, moves)
         habits = calibration.habits(histograms, rated).repeat(n_asked, axis=0)
-        chances = calibration.probabilities(scores, habits)
+        doubted = scores.factor_variance * calibration.doubt(histograms).astype("f").repeat(n_asked)
+        chances = calibration.probabilities(scores._replace(factor_variance=doubted), habits)
         errors = (chances @ snapshot.scale.levels - answers) / snapshot.likelihood.spread
         penalty = errors @ errors + moves @ moves / (2 * PRIOR_SPREAD**2)
         return float(penalty - np.log(chances.take(given)).sum()) / len(levels)
 
     start = np.zeros(len(TYPICAL) + len(snapshot.likelihood.cut_points))
     bounds = [(-3, 3)] * len(start)
-    best = minimize(loss, start, method="L-BFGS-B", bounds=bounds, options={"ftol": 1e-6})
+    options = {"ftol": 1e-6, "eps": 1e-4}  # a smaller step would be lost in float32
+    best = minimize(loss, start, method="L-BFGS-B", bounds=bounds, options=options)
     return _moved(snapshot.likelihood.cut_points, best.x)
 
 

@@ -126,7 +126,7 @@ def _tune_and_score(
 ) -> Snapshot:
     users = [refresh(snapshot, case.rated, case.ratings) for case in under_test]
     calibration = calibrate(snapshot, under_test, users)
-    users = [replace(user, habits=calibration.habits(user.histogram, user.rated)) for user in users]
+    users = [user.recalibrated(calibration) for user in users]
     snapshot = replace(snapshot, calibration=calibration)
     snapshot = replace(
         snapshot, exposure=tune_mixture(Recommender(snapshot, liked_from), under_test, users)

@@ -9,9 +9,9 @@ import numpy as np
 
 from posterior.arrays import Floats, Indices, Longs, Mask
 from posterior.exposure import Exposure
-from posterior.ranking import largest
 from posterior.recommender import Recommender
 from posterior.refresh import UserPosterior
+from posterior.selection import largest
 from training.exposure import Als, Embeddings
 from training.ratings import Ratings
 from training.splits import Case

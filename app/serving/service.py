@@ -24,8 +24,6 @@ from app.store import items, ratings, scrub, state
 from app.store.database import UNAVAILABLE, Database
 from app.store.heads import open_heads
 
-__all__ = ["Service", "User", "View"]
-
 MOST_WARMED = 20  # users of one write
 MOST_WRITING = 16  # of 40 threads: writes that wait for a lock must leave some for reads
 

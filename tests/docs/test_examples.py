@@ -70,12 +70,13 @@ def run(script, folder, port):
     return int(done.stderr), done.stdout
 
 
-@pytest.mark.parametrize("document", ["README.md", "docs/api.md"])
-def test_the_curl_examples_work_on_the_demo(document, tmp_path):
+@pytest.mark.parametrize(
+    ("document", "data_dir"), [("README.md", "bayesrec-demo"), ("docs/api.md", "bayesrec-data")]
+)
+def test_the_curl_examples_work_on_the_demo(document, data_dir, tmp_path):
     found = list(examples((ROOT / document).read_text()))
-    if not found:
-        pytest.skip("it has no curl example")
-    environment = {"BAYESREC_DATA_DIR": str(tmp_path / "bayesrec-data")}
+    assert found
+    environment = {"BAYESREC_DATA_DIR": str(tmp_path / data_dir)}
     with running_server("--demo", **environment) as server:
         for script, shown in found:
             status, reply = run(script, tmp_path, server.http.base_url.port)

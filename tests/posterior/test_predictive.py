@@ -1,10 +1,13 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from posterior.calibration import Calibration, Moments
-from posterior.predictive import summarise
+from posterior.predictive import moments, summarise
+from posterior.refresh import refresh
 from posterior.scale import DEFAULT_SCALE as SCALE
 from tests.support.films import films
 
@@ -49,6 +52,21 @@ def test_habits_move_probability_to_the_levels_that_a_user_gives_once_there_is_e
         for times in (0, 1, 100)
     )
     assert many < 0.02 < 0.7 * plain < few < plain
+
+
+def test_newcomer_doubt_widens_a_newcomers_spread_and_hardly_a_regulars():
+    known, _, recommender = films()
+    rows = known.by_user()
+    items, ratings = rows.row(rows.counts.argmax())
+
+    def variance(count, doubt):
+        calibration = replace(recommender.snapshot.calibration, newcomer_doubt=doubt)
+        user = refresh(recommender.snapshot, items[:count], ratings[:count])
+        user = user.recalibrated(calibration)
+        return moments(recommender.snapshot.factors, user, items[-5:]).factor_variance
+
+    for count, growth in ((0, 3), (3, 2), (57, 1.1)):
+        assert variance(count, 2) == pytest.approx(growth * variance(count, 0), rel=1e-5)
 
 
 def test_the_models_own_doubt_shrinks_as_ratings_come():
