@@ -3,6 +3,7 @@
 import re
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ DAY = 86_400 * SECOND
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _NAIVE_EPOCH, _MICROSECOND = datetime(1970, 1, 1), timedelta(microseconds=1)
 _EARLIEST = -25_567 * DAY  # 1900-01-01
+_COMPACT_DATE = re.compile(r"(19|20)\d{6}")  # 20240131; as Unix time it would be in 1970
 _FORBIDDEN = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 # User id, item id, rating and, if one was given, time.
@@ -42,11 +44,13 @@ def now() -> int:
 
 def parse_time(value: str | float) -> int:
     """Unix seconds, or ISO 8601."""
-    try:
-        moment = round(float(value) * SECOND)
-    except (ValueError, OverflowError):
+    text, moment = str(value).strip(), None
+    if not (isinstance(value, str) and _COMPACT_DATE.fullmatch(text)):
+        with suppress(ValueError, OverflowError):
+            moment = round(float(value) * SECOND)
+    if moment is None:
         try:
-            moment = from_datetime(datetime.fromisoformat(str(value).strip()))
+            moment = from_datetime(datetime.fromisoformat(text))
         except ValueError:
             raise InputError(f"{value!r:.60} is not an ISO 8601 or Unix time") from None
     return check_time(moment, value)

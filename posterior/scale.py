@@ -63,6 +63,14 @@ class Scale:
     def liked_from(self) -> float:
         return self.low + 0.75 * (self.high - self.low)
 
+    def check_liked_from(self, threshold: float | None) -> None:
+        """With every rating liked, or none, lists would mean nothing."""
+        if threshold is not None and not self.low < threshold <= self.high:
+            raise InputError(
+                f"Liked ratings cannot start at {threshold:g} on the scale {self}. "
+                "Change BAYESREC_LIKED_FROM, or `liked_from` in Python."
+            )
+
     @cached_property
     def levels(self) -> Doubles:
         """The scale's own values or, where there are too many, evenly spaced ones."""
@@ -112,7 +120,7 @@ USUAL_SCALES = tuple(
 
 def infer_scale(ratings: Iterable[float]) -> Scale:
     """Five stars if these ratings fit; else the first usual scale that they are on and reach the
-    top quarter of; else the one that they span."""
+    top quarter of, with no negative part that they leave empty; else the one that they span."""
     values = sorted(set(ratings))
     for stars in (DEFAULT_SCALE, HALF_STARS):
         if all(map(stars.contains, values)):
@@ -124,7 +132,7 @@ def infer_scale(ratings: Iterable[float]) -> Scale:
     )
     stepped = on_grid and (high - low) / gap < MOST_LEVELS
     for scale in USUAL_SCALES:
-        fills = high > scale.liked_from
+        fills = high > scale.liked_from and (low < 0 or scale.low >= 0)
         if fills and (scale.step or not stepped) and all(map(scale.contains, values)):
             return scale
     if low == high:

@@ -43,6 +43,7 @@ def fit(
     ray_address: str | None = None,
 ) -> Snapshot:
     options, started = options or Options(), time.perf_counter()
+    ratings.scale.check_liked_from(liked_from)
     with open_workers(options.threads, ray_address) as workers:
         learner = learner_for(options, workers)
         trial = _try_out(

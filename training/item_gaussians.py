@@ -9,10 +9,9 @@ from posterior.conditional import aligned_zeros, padded, width_for
 from posterior.factors import Factors
 from posterior.likelihood import Likelihood
 from training.basis import orthonormal
-from training.learner import Stage
+from training.learner import DRAWS, Stage
 from training.ratings import Ratings
 
-DRAWS = 16
 UNTUNED_NOISE = 0.7  # the noise variance, where there are too few ratings to hold any out
 LEAST_NOISE = 1e-3  # added to a measured one, which equal ratings would make zero
 

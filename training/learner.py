@@ -8,6 +8,7 @@ from posterior.factors import Factors
 from posterior.likelihood import Likelihood
 from training.ratings import Ratings
 
+DRAWS = 16  # of the item side, that a snapshot keeps
 Progress = Callable[[float], None]  # told the share done; it may raise to stop the work
 
 

@@ -85,7 +85,9 @@ def open_workers(count: int | None, ray_address: str | None) -> AbstractContextM
     if ray_address is None:
         return threads(count)
     if find_spec("ray") is None:
-        raise InputError("Training on a cluster needs Ray: pip install 'bayesrec[ray]'")
+        raise InputError(
+            'Training on a cluster needs Ray. In a clone of bayesrec, run: pip install ".[ray]"'
+        )
     from training.cluster import on_cluster
 
     return on_cluster(ray_address, count)

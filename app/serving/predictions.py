@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from app.serving.service import Service, View
-from app.store import state
+from app.store import ratings, state
 from posterior.recommender import DEFAULT_LEVEL
 
 Json = dict[str, Any]
@@ -53,11 +53,11 @@ def predict_pairs(
         asked.setdefault(user_id, []).append(item_id)
     with service.database.read() as connection:
         head = state.head(connection)
-        revisions = {user_id: state.head(connection, user_id).user_revision for user_id in asked}
+        revisions = ratings.revisions(connection, list(asked))
     catalogue = service.catalogue(head)
     model, answers = catalogue.model, {}
     for user_id, item_ids in asked.items():
-        view = View(model, catalogue, user_id, service.user(model, user_id, revisions[user_id]))
+        view = View(model, catalogue, user_id, service.user(model, user_id, revisions.get(user_id)))
         answers[user_id] = iter(predict(view, item_ids, level, distribution))
     predictions = [next(answers[user_id]) for user_id, _ in pairs]
     return {"predictions": predictions, "model_version": model.version}

@@ -116,7 +116,7 @@ class Service:
         with self.database.read() as connection:
             erasures = state.head(connection).erasures
             if erasures != self._purged:
-                self.users.purge(lambda user_ids: scrub.revisions(connection, user_ids))
+                self.users.purge(lambda user_ids: ratings.revisions(connection, user_ids))
                 self._purged = erasures
 
     def close(self) -> None:

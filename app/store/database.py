@@ -1,6 +1,7 @@
 """Opening the database, and its transactions."""
 
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -42,16 +43,23 @@ class Database:
     @contextmanager
     def write(self) -> Iterator[Connection]:
         """A transaction that is durable once the block ends, or else leaves no trace."""
+        deadline = time.monotonic() + engines.BUSY_SECONDS
         if not self._writers.acquire(timeout=engines.BUSY_SECONDS):
             raise NotReadyError(BUSY)
         try:
             with self.read() as connection, connection.begin():
-                if self.is_sqlite:
-                    # Taking the lock later, after a read, would fail at once instead of waiting.
-                    connection.exec_driver_sql("BEGIN IMMEDIATE")
+                self._begin(connection, max(1, round(1_000 * (deadline - time.monotonic()))))
                 yield connection
         finally:
             self._writers.release()
+
+    def _begin(self, connection: Connection, patience_milliseconds: int) -> None:
+        if not self.is_sqlite:
+            connection.exec_driver_sql(f"SET LOCAL lock_timeout = {patience_milliseconds}")
+            return
+        with engines.sqlite_patience(connection, patience_milliseconds):
+            # Taking the lock later, after a read, would fail at once instead of waiting.
+            connection.exec_driver_sql("BEGIN IMMEDIATE")
 
     def close(self) -> None:
         self.engine.dispose()

@@ -1,15 +1,18 @@
 """How each kind of database is reached and set up."""
 
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from pysqlite3 import dbapi2 as sqlite3
-from sqlalchemy import URL, Engine, create_engine, event, make_url
+from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
 from sqlalchemy.exc import ArgumentError
 
 from app.settings import Settings
 from posterior.errors import InputError
 
+SQLITE_FILE = "bayesrec.db"  # in the data folder
 BUSY_SECONDS = 60  # how long a writer waits for its turn
 POSTGRES_POOL = 10  # connections in each process
 # A server that has vanished is noticed in seconds. The URL may set any of these otherwise.
@@ -29,7 +32,7 @@ BAD_URL = (
 
 def engine_for(settings: Settings) -> Engine:
     if settings.database_url is None:
-        return _sqlite(URL.create("sqlite", database=str(settings.data_dir / "bayesrec.db")))
+        return _sqlite(URL.create("sqlite", database=str(settings.data_dir / SQLITE_FILE)))
     try:
         url = make_url(settings.database_url)
     except (ArgumentError, ValueError):  # their messages may quote the password
@@ -85,6 +88,17 @@ def _sqlite(url: URL) -> Engine:
         connection.execute(f"PRAGMA journal_size_limit = {64 * 2**20}")  # shrinks after an import
 
     return engine
+
+
+@contextmanager
+def sqlite_patience(connection: Connection, milliseconds: int) -> Iterator[None]:
+    """Wait only so long for another connection's lock."""
+    driver: Any = connection.connection.driver_connection
+    driver.execute(f"PRAGMA busy_timeout = {milliseconds}")
+    try:
+        yield
+    finally:
+        driver.execute(f"PRAGMA busy_timeout = {round(1_000 * BUSY_SECONDS)}")
 
 
 def _enter_wal(connection: Any) -> None:

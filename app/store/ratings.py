@@ -17,6 +17,7 @@ from app.values import Rating, now
 from posterior.errors import InputError
 
 STRIPES = 16
+IDS_OF_A_QUERY = 5_000
 CHUNK = 500  # rows; with more alive at once, garbage collection slows whoever transposes them
 _RATED = "(SELECT count(*) FROM ratings WHERE user_id = wanted.value ->> 0)"
 Pair = tuple[str, str]
@@ -95,6 +96,16 @@ def touch(connection: Connection, user_ids: Iterable[str]) -> None:
         insert.on_conflict_do_update(index_elements=["user_id"], set_={"revision": revision}),
         [{"user_id": user_id, "revision": revision} for user_id in sorted(user_ids)],
     )
+
+
+def revisions(connection: Connection, user_ids: list[str]) -> dict[str, int]:
+    """Of those who have ever rated, and have not been erased."""
+    found: dict[str, int] = {}
+    for start in range(0, len(user_ids), IDS_OF_A_QUERY):
+        asked = users.c.user_id.in_(user_ids[start : start + IDS_OF_A_QUERY])
+        query = select(users.c.user_id, users.c.revision).where(asked)
+        found.update(connection.execute(query).all())
+    return found
 
 
 def count_changes(connection: Connection, count: int) -> None:

@@ -8,27 +8,15 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection
 
 from app.store import state
 from app.store.database import Database
-from app.store.engines import BUSY_SECONDS
-from app.store.schema import users
+from app.store.engines import sqlite_patience
 
-IDS_OF_A_QUERY = 5_000
 PATIENCE_MILLISECONDS = 100  # writers wait while the log is being emptied
 MOST_REWRITTEN_BYTES = 256 * 2**20  # a rewrite is made in memory, and writers wait for it
 REST = 20  # times as long as a rewrite took, before the next
-
-
-def revisions(connection: Connection, user_ids: list[str]) -> dict[str, int]:
-    """Of those who still exist."""
-    found: dict[str, int] = {}
-    for start in range(0, len(user_ids), IDS_OF_A_QUERY):
-        asked = users.c.user_id.in_(user_ids[start : start + IDS_OF_A_QUERY])
-        query = select(users.c.user_id, users.c.revision).where(asked)
-        found.update(connection.execute(query).all())
-    return found
 
 
 class Scrubber:
@@ -79,12 +67,11 @@ class Scrubber:
 
     @contextmanager
     def _impatient(self) -> Iterator[Connection]:
-        with self._database.read() as connection:
-            _pragma(connection, f"busy_timeout = {PATIENCE_MILLISECONDS}")
-            try:
-                yield connection
-            finally:
-                _pragma(connection, f"busy_timeout = {BUSY_SECONDS * 1_000}")
+        with (
+            self._database.read() as connection,
+            sqlite_patience(connection, PATIENCE_MILLISECONDS),
+        ):
+            yield connection
 
 
 def _pragma(connection: Connection, text: str) -> int:

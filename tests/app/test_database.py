@@ -9,6 +9,7 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from sqlalchemy import MetaData
+from sqlalchemy.exc import OperationalError
 
 import migrations
 from app.errors import NotReadyError
@@ -109,6 +110,18 @@ def test_an_sqlite_that_can_lose_commits_is_refused(tmp_path, monkeypatch, versi
     monkeypatch.setattr(engines.sqlite3, "sqlite_version_info", version)
     with pytest.raises(InputError, match="can lose commits"):
         Database(Settings(data_dir=tmp_path))
+
+
+def test_a_write_gives_up_on_a_lock_that_is_never_released(settings, database, monkeypatch):
+    other = Database(settings)
+    monkeypatch.setattr(engines, "BUSY_SECONDS", 0.2)
+    with database.write() as connection:
+        state.lock(connection)
+        with pytest.raises(OperationalError, match="lock"), other.write() as waiting:
+            state.lock(waiting)
+    with other.write() as connection:
+        state.lock(connection)
+    other.close()
 
 
 @pytest.mark.sqlite_only

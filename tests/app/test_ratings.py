@@ -41,6 +41,11 @@ def test_any_id_works_on_every_route(api, database, name):
     assert stored(database, name) == {"A1": 5}
 
 
+def test_a_date_without_dashes_is_a_date(empty_api, database):
+    empty_api.store([("u", "i", 1, "2023-06-01"), ("u", "i", 5, "20240131")])
+    assert stored(database, "u") == {"i": 5}
+
+
 def test_an_integer_id_means_its_digits(empty_api, database):
     empty_api.store([(7, 1, 5), ("007", 1, 1)])
     assert (stored(database, "7"), stored(database, "007")) == ({"1": 5}, {"1": 1})

@@ -9,13 +9,12 @@ from posterior.likelihood import Likelihood, is_lopsided
 from training.basis import orthonormal, projections
 from training.bpmf.sampler import Data, Model, Rows, State, initial_state, sweep
 from training.convergence import convergence
-from training.learner import Fitted, Progress, Stage
+from training.learner import DRAWS, Fitted, Progress, Stage
 from training.options import Options
 from training.workers import Workers
 
 DEFAULT_RANK = 30
 DEFAULT_SWEEPS = 200
-DRAWS = 16
 WATCHED_PAIRS = 200
 
 
