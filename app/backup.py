@@ -38,8 +38,6 @@ def back_up(settings: Settings, folder: Path) -> Contents:
     """The service as of one moment, while it runs. The folder appears whole or not at all."""
     if folder.exists():
         raise InputError(f"{folder} exists already. A backup needs a new folder.")
-    if settings.database_url is None and not (settings.data_dir / DATABASE_FILE).exists():
-        raise InputError(f"There is no database in {settings.data_dir}. Set BAYESREC_DATA_DIR.")
     folder.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=f".{folder.name}.", dir=folder.parent) as scratch:
         draft = Path(scratch, "draft")

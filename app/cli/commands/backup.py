@@ -8,6 +8,7 @@ import click
 def command(folder: Path) -> None:
     """Copy the database and the models into a new folder. The service may be running."""
     from app.backup import back_up
-    from app.settings import load_settings
+    from app.cli.data_folder import settings_with_database
 
-    click.echo(f"Backed up to {folder}: {back_up(load_settings(), folder).describe()}")
+    contents = back_up(settings_with_database(), folder)
+    click.echo(f"Backed up to {folder}: {contents.describe()}")

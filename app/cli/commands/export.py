@@ -20,12 +20,15 @@ def command() -> None:
 @file_argument
 def ratings(file: Path) -> None:
     """Every rating, with its time."""
+    from app.cli.data_folder import settings_with_database
     from app.files.exporting import export_ratings
-    from app.settings import load_settings
     from app.store import state
     from app.store.database import Database
 
-    with closing(Database(load_settings())) as database, progress_bar("Exporting") as progress:
+    with (
+        closing(Database(settings_with_database())) as database,
+        progress_bar("Exporting") as progress,
+    ):
         count = export_ratings(database, file, progress)
         with database.read() as connection:
             scale = state.stored_scale(connection)
@@ -38,11 +41,11 @@ def ratings(file: Path) -> None:
 @click.option("--strategy", type=click.Choice(get_args(Strategy)), default="best")
 def recommendations(file: Path, n: int, strategy: Strategy) -> None:
     """Every user's list, from the live model."""
+    from app.cli.data_folder import settings_with_database
     from app.files.exporting import export_recommendations
-    from app.settings import load_settings
     from app.store.database import Database
 
-    settings = load_settings()
+    settings = settings_with_database()
     with closing(Database(settings)) as database, progress_bar("Exporting") as progress:
         count = export_recommendations(settings, database, file, progress, n, strategy)
     click.echo(f"Wrote {count:,} recommendations to {file}.")
@@ -52,11 +55,11 @@ def recommendations(file: Path, n: int, strategy: Strategy) -> None:
 @file_argument
 def factors(file: Path) -> None:
     """Every user's and item's factors, from the live model."""
+    from app.cli.data_folder import settings_with_database
     from app.files.exporting import export_factors
-    from app.settings import load_settings
     from app.store.database import Database
 
-    settings = load_settings()
+    settings = settings_with_database()
     with closing(Database(settings)) as database, progress_bar("Exporting") as progress:
         count = export_factors(settings, database, file, progress)
     click.echo(f"Wrote the factors of {count:,} users and items to {file}.")

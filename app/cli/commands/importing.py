@@ -16,6 +16,8 @@ from posterior.errors import InputError
 
 if TYPE_CHECKING:
     from app.files.importing import Report
+    from app.settings import Settings
+    from app.store.database import Database
 
 dry_run_option = click.option("--dry-run", is_flag=True, help="Check and count, but store nothing.")
 
@@ -54,10 +56,9 @@ def import_ratings_file(
 ) -> None:
     from app.files.importing import import_ratings
     from app.settings import load_settings
-    from app.store.database import Database
 
     settings = load_settings()
-    with _or_nothing(), closing(Database(settings)) as database, progress_bar("Importing") as bar:
+    with _or_nothing(), closing(_open(settings)) as database, progress_bar("Importing") as bar:
         report = import_ratings(settings, database, file, layout, bar, dry_run=dry_run, **choices)
     details, notes = report.details, []
     if details["scale"] and details["scale_inferred"]:
@@ -79,13 +80,21 @@ def import_items_file(
 ) -> None:
     from app.files.importing import import_items
     from app.settings import load_settings
-    from app.store.database import Database
 
     settings = load_settings()
-    with _or_nothing(), closing(Database(settings)) as database, progress_bar("Importing") as bar:
+    with _or_nothing(), closing(_open(settings)) as database, progress_bar("Importing") as bar:
         report = import_items(database, file, layout or Layout(), bar, dry_run=dry_run)
     summary = "Items: {items:,} read, {rejected:,} rejected.".format(**report.counts)
     _show(report, [summary], as_json, dry_run)
+
+
+def _open(settings: "Settings") -> "Database":
+    from app.cli.data_folder import missing_database
+    from app.store.database import Database
+
+    if file := missing_database(settings):
+        click.echo(f"Starting a new database at {file}.", err=True)
+    return Database(settings)
 
 
 def _show(report: "Report", lines: list[str], as_json: bool, dry_run: bool) -> None:

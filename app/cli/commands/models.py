@@ -13,11 +13,11 @@ def command() -> None:
 @command.command("list")
 def list_models() -> None:
     """Show the models, newest first, with their held-out scores."""
-    from app.settings import load_settings
+    from app.cli.data_folder import settings_with_database
     from app.store import models
     from app.store.database import Database
 
-    with Database(load_settings()).read() as connection:
+    with Database(settings_with_database()).read() as connection:
         records = models.newest_first(connection)
     print_table(
         ("version", "model", "trained", "ratings", "RMSE", "NDCG@10"),
@@ -61,9 +61,9 @@ def add(folder: Path) -> None:
 def activate(version: int) -> None:
     """Roll back or forward to a version."""
     from app import registry
-    from app.settings import load_settings
+    from app.cli.data_folder import settings_with_database
     from app.store.database import Database
 
-    settings = load_settings()
+    settings = settings_with_database()
     registry.activate(settings, Database(settings), version)
     click.echo(f"Model {version} is live. Automatic retraining is paused until you next train.")

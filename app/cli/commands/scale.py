@@ -7,12 +7,14 @@ import click
 @click.argument("wider", metavar="[MIN:MAX[:STEP]]", required=False)
 def command(wider: str | None) -> None:
     """Show the rating scale, or widen it. Stored ratings keep their values."""
+    from app.cli.data_folder import settings_with_database
     from app.settings import load_settings
     from app.store import state
     from app.store.database import Database
     from posterior.scale import Scale
 
-    with closing(Database(load_settings())) as database:
+    settings = settings_with_database() if wider is None else load_settings()
+    with closing(Database(settings)) as database:
         with database.read() as connection:
             before, head = state.stored_scale(connection), state.head(connection)
         if wider is None:

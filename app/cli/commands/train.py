@@ -32,12 +32,12 @@ def command(
 
 
 def train_on_database(options: Options, ray: str | None = None) -> None:
+    from app.cli.data_folder import settings_with_database
     from app.jobs.run import train_now
-    from app.settings import load_settings
     from app.store import models
     from app.store.database import Database
 
-    settings = load_settings()
+    settings = settings_with_database()
     if ray:
         settings = settings.model_copy(update={"ray_address": ray})
     database = Database(settings)

@@ -1,0 +1,40 @@
+"""What the commands say to a newcomer's ordinary mistakes."""
+
+import pytest
+
+from tests.support.files import saved
+
+pytestmark = pytest.mark.sqlite_only
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "train",
+        "scale",
+        "models list",
+        "models activate 1",
+        "export ratings a.csv",
+        "export recommendations a.csv",
+        "export factors a.csv",
+    ],
+)
+def test_the_wrong_folder_is_named_and_left_as_it_was(bayesrec, tmp_path, monkeypatch, command):
+    monkeypatch.delenv("BAYESREC_DATA_DIR")
+    monkeypatch.chdir(tmp_path)
+    output = bayesrec(*command.split(), status=1).output
+    assert f"no database at {tmp_path.resolve()}/bayesrec-data/" in output
+    assert "demo" not in output
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_the_demos_folder_is_pointed_out(bayesrec, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "bayesrec-demo").mkdir()
+    assert "BAYESREC_DATA_DIR=bayesrec-demo" in bayesrec("models", "list", status=1).output
+
+
+def test_an_import_says_when_it_starts_a_database(bayesrec, settings, tmp_path):
+    file = saved(tmp_path, "user,item,rating\na,b,4\n")
+    assert f"new database at {settings.data_dir}" in bayesrec("import", "ratings", file).stderr
+    assert "new database" not in bayesrec("import", "ratings", file).output
