@@ -1,6 +1,8 @@
 """What `bayesrec serve` does before it answers."""
 
 import shlex
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import quote
 
@@ -36,14 +38,29 @@ def fill(
     if items_file and has_items:
         click.echo("The catalogue is in use. Add to it with `bayesrec import items`.")
     elif items_file:
-        import_items_file(items_file)
+        with _pointing_to_import("items", items_file):
+            import_items_file(items_file)
     if ratings_file:
-        import_ratings_file(ratings_file, Layout())
+        with _pointing_to_import("ratings", ratings_file):
+            import_ratings_file(ratings_file, Layout())
     if demo:
         from app.demo import fill as fill_with_demo
 
         fill_with_demo(database)
         click.echo("Filled the database with a generated bookshop: nothing in it is real.")
+
+
+@contextmanager
+def _pointing_to_import(kind: str, file: Path) -> Iterator[None]:
+    """A refusal may advise an option, which only the import command takes."""
+    try:
+        yield
+    except InputError as error:
+        command = f"bayesrec import {kind} {shlex.quote(str(file))}"
+        raise InputError(
+            f"{error}\nOptions for reading the file go to `{command}`. "
+            "Run that, then start the service again."
+        ) from None
 
 
 def train_first_model(database: Database) -> None:

@@ -2,6 +2,8 @@
 
 import pytest
 
+from app.cli import startup
+from posterior.errors import InputError
 from tests.support.files import saved
 
 pytestmark = pytest.mark.sqlite_only
@@ -38,3 +40,10 @@ def test_an_import_says_when_it_starts_a_database(bayesrec, settings, tmp_path):
     file = saved(tmp_path, "user,item,rating\na,b,4\n")
     assert f"new database at {settings.data_dir}" in bayesrec("import", "ratings", file).stderr
     assert "new database" not in bayesrec("import", "ratings", file).output
+
+
+@pytest.mark.parametrize("kind", ["ratings", "items"])
+def test_serve_names_the_command_that_takes_the_option_it_advises(database, tmp_path, kind):
+    file = saved(tmp_path, "Kunde;Artikel;Note;Ort\nx;y;4;z\n")
+    with pytest.raises(InputError, match=rf"(?s)-column.*`bayesrec import {kind} {file}`"):
+        startup.fill(database, *((file, None) if kind == "ratings" else (None, file)), demo=False)
