@@ -33,7 +33,8 @@ def listen(host: str, port: int) -> socket.socket:
     except OSError as error:
         cause = str(error.strerror).partition(" (")[0]
         raise InputError(
-            f"Cannot listen on {host} port {port}: {cause}. Give another --port or --host."
+            f"Cannot listen on {host} port {port}: {cause}. "
+            "Give another --port or --host; to `make run`, give PORT=NUMBER."
         ) from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener

@@ -43,6 +43,7 @@ def test_a_port_in_use_is_said_before_any_work(bayesrec, settings, camps_file):
         port = taken.getsockname()[1]
         output = bayesrec("serve", "--port", port, "--ratings", camps_file, status=1).output
     assert f"port {port}: Address already in use" in output
+    assert "PORT=" in output
     assert not settings.data_dir.exists()
 
 
