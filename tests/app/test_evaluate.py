@@ -14,7 +14,9 @@ def test_a_random_split_is_scored_beside_the_baselines(bayesrec, camps_file, set
     assert metrics["rmse"] < 0.7 < 1.4 < metrics["baselines"]["bias"]["rmse"]
     assert sum(group["test_ratings"] for group in metrics["by_user_ratings"]) == 108
     assert not settings.data_dir.exists()
-    assert f"{metrics['rmse']:.4f}" in bayesrec("evaluate", camps_file, *QUICK).stdout
+    text = bayesrec("evaluate", camps_file, *QUICK).stdout
+    assert f"{metrics['rmse']:.4f}" in text
+    assert f"tested on 108 ratings by {metrics['test_users']} users" in text
 
 
 def test_a_time_split_tests_on_the_latest_ratings(bayesrec, tmp_path):

@@ -47,3 +47,8 @@ def test_serve_names_the_command_that_takes_the_option_it_advises(database, tmp_
     file = saved(tmp_path, "Kunde;Artikel;Note;Ort\nx;y;4;z\n")
     with pytest.raises(InputError, match=rf"(?s)-column.*`bayesrec import {kind} {file}`"):
         startup.fill(database, *((file, None) if kind == "ratings" else (None, file)), demo=False)
+
+
+def test_a_column_with_no_header_is_called_by_its_number(bayesrec, tmp_path):
+    output = bayesrec("import", "ratings", saved(tmp_path, "7::0104257::4\n")).output
+    assert "user from column 1, item from column 2" in output

@@ -56,7 +56,7 @@ def command(file: Path, split: Split, options: Options, layout: Layout, as_json:
 def _print_report(model: str, metrics: dict[str, Any]) -> None:
     click.echo(
         f"Trained on {metrics['train_ratings']:,} ratings in {metrics['train_seconds']:.1f} s; "
-        f"tested on {metrics['test_ratings']:,} of {metrics['test_users']:,} users.\n"
+        f"tested on {metrics['test_ratings']:,} ratings by {metrics['test_users']:,} users.\n"
     )
     models = {model: metrics, **metrics["baselines"]}
     rows = [(label, *(each[name] for each in models.values())) for name, label in LABELS.items()]

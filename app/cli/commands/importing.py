@@ -109,7 +109,8 @@ def _show(report: "Report", lines: list[str], as_json: bool, dry_run: bool) -> N
         outcome = {"stored": not (dry_run or report.refusal), "columns": labels, "errors": faults}
         click.echo(json.dumps(counts | report.details | outcome))
     elif dry_run or not report.refusal:
-        used = ", ".join(f"{role} from {label!r}" for role, label in labels.items())
+        shown = repr if columns.header else "column {}".format
+        used = ", ".join(f"{role} from {shown(label)}" for role, label in labels.items())
         unused = f" Not used: {', '.join(map(repr, columns.unused))}." if columns.unused else ""
         click.echo("\n".join([f"Columns: {used}.{unused}", *lines]))
         if not report.refusal and rejections.count:
