@@ -52,3 +52,13 @@ def test_serve_names_the_command_that_takes_the_option_it_advises(database, tmp_
 def test_a_column_with_no_header_is_called_by_its_number(bayesrec, tmp_path):
     output = bayesrec("import", "ratings", saved(tmp_path, "7::0104257::4\n")).output
     assert "user from column 1, item from column 2" in output
+
+
+@pytest.mark.parametrize("option", ["--scale=0:10:1", "--skip-bad-rows"])
+def test_train_refuses_file_options_with_no_file(bayesrec, option):
+    assert "need --ratings" in bayesrec("train", option, status=2).output
+
+
+def test_train_lets_the_scale_be_set_in_the_environment(bayesrec, database, monkeypatch):
+    monkeypatch.setenv("BAYESREC_SCALE", "1:5:1")
+    assert "no ratings" in bayesrec("train", status=1).output

@@ -1,6 +1,8 @@
+from dataclasses import replace
 from pathlib import Path
 
 import click
+from click.core import ParameterSource
 
 from app.cli.file_options import file_options
 from app.cli.options import EXISTING_FILE, training_options
@@ -23,10 +25,16 @@ def command(
     options: Options, ratings: Path | None, output: Path | None, ray: str | None, layout: Layout
 ) -> None:
     """Train on the stored ratings and make the model live."""
+    source = click.get_current_context().get_parameter_source("scale")
+    scale_given = source is ParameterSource.COMMANDLINE
     if ratings and output:
         train_offline(ratings, layout, options, output, ray)
     elif ratings or output:
         raise click.UsageError("--ratings and --output go together.")
+    elif replace(layout, scale=None) != Layout() or scale_given:
+        raise click.UsageError(
+            "Options for reading a file need --ratings. `bayesrec scale` widens the stored scale."
+        )
     else:
         train_on_database(options, ray)
 
