@@ -118,8 +118,11 @@ class Client:
         only = {"categories": _texts(categories), "exclude": _texts(exclude)}
         return _entries(self._ask("/v1/questions", **_someone(who), n=n, **only), "items")
 
-    def similar(self, item_id: Id, n: int = 10) -> list[Neighbour]:
-        return _entries(self._get(f"/v1/items/{_segment(item_id)}/similar", n=n), "items")
+    def similar(
+        self, item_id: Id, n: int = 10, *, categories: Iterable[str] | None = None
+    ) -> list[Neighbour]:
+        path = f"/v1/items/{_segment(item_id)}/similar"
+        return _entries(self._get(path, n=n, categories=_texts(categories)), "items")
 
     def factors(self, user_id: Id) -> Factors:
         return cast(Factors, self._get(f"/v1/users/{_segment(user_id)}/factors"))

@@ -55,6 +55,7 @@ def test_lists_for_users_and_visitors_take_filters(client, api):
     assert top({}, candidates=[]) == []
     client.put_items([{"item_id": "B9", "categories": ["x"]}])
     assert top({}, categories=["x"]) == ["B9"]
+    assert [each["item_id"] for each in client.similar("B1", categories=["x", "y"])] == ["B9"]
     with pytest.raises(TypeError, match="Give a list"):
         top({}, categories="x")
 
