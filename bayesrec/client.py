@@ -41,7 +41,10 @@ class Client:
     def __init__(
         self, url: str, key: str, *, timeout: float = 30, retries: int = 2, **options: Any
     ) -> None:
-        http = httpx.Client(base_url=url, timeout=timeout, **options)
+        if not (key and key.strip()):
+            raise ValueError("The key is empty. The admin key is in the data folder's admin.key.")
+        root = url.rstrip("/").removesuffix("/v1")
+        http = httpx.Client(base_url=root, timeout=timeout, **options)
         http.headers["Authorization"] = f"Bearer {key.strip()}"
         self._transport = Transport(http, retries)
 

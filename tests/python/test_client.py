@@ -105,3 +105,14 @@ def test_a_job_is_awaited_and_cancelled(client):
     assert client.wait(job["id"])["status"] == "cancelled"
     client.activate(1)
     assert client.status()["model_version"] == 1
+
+
+def test_the_address_may_end_in_the_apis_version(api, settings):
+    with listening(settings) as url, Client(f"{url}/v1/", KEYS["read"]) as client:
+        assert client.status()["model_version"] == 1
+
+
+@pytest.mark.parametrize("key", ["", "\n", None])
+def test_a_missing_key_is_said_at_once(key):
+    with pytest.raises(ValueError, match="key is empty"):
+        Client("http://127.0.0.1", key)
