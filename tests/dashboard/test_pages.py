@@ -187,3 +187,14 @@ def test_any_scale_can_be_rated_on(empty_api, settings, database, page, visit, t
     expect(row.locator(".bar")).to_have_count(bars)
     assert row.locator(".bar.held").count() > 0
     assert "NaN" not in page.locator("main").inner_html()
+
+
+def test_a_short_title_is_found_among_the_many_that_contain_it(api, page, visit):
+    titles = [*["Soup"] * 8, "Cheer Up (1936)", "Úp (2009)"]
+    api.post("/v1/items", items=[{"item_id": n, "title": each} for n, each in enumerate(titles)])
+    visit()
+    page.get_by_label("Or find one").fill("up")
+    expect(page.locator(".options button")).to_have_text(
+        ["Úp (2009)", "Cheer Up (1936)", *["Soup"] * 4, "Use as an item id: up"]
+    )
+    expect(page.get_by_text("More titles match")).to_be_visible()
