@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
+from app.report.labels import LINE_HEIGHT, Box, label_centres
 from app.report.markup import tag
 
 WIDTH, HEIGHT = 520, 340
 LEFT, RIGHT, TOP, BOTTOM = 62, WIDTH - 24, 14, HEIGHT - 56
 MOST_MARKED = 20  # a longer series is a bare line
-LINE_HEIGHT, LABEL_WIDTH = 13, 70
 
 
 class Series(NamedTuple):
@@ -56,27 +56,23 @@ def plot(series: Sequence[Series], x: Axis, y: Axis, *, diagonal: bool = False) 
     marks = list(_grid(x, y))
     if diagonal:
         marks.append(tag("line", x1=LEFT, y1=BOTTOM, x2=RIGHT, y2=TOP, class_="ideal"))
-    labelled: list[tuple[float, float]] = []
-    for name, points in sorted(series, key=lambda each: -each.points[0][1]):
-        placed = [(x.place(a, LEFT, RIGHT), y.place(b, BOTTOM, TOP)) for a, b in points]
+    drawn = {
+        name: [(x.place(a, LEFT, RIGHT), y.place(b, BOTTOM, TOP)) for a, b in points]
+        for name, points in sorted(series, key=lambda each: -each.points[0][1])
+    }
+    lone = {name: placed[0] for name, placed in drawn.items() if len(placed) == 1}
+    labels = label_centres(lone, Box(LEFT, 0, WIDTH, BOTTOM + LINE_HEIGHT / 2))
+    for name, placed in drawn.items():
         path = " ".join(f"{a:.1f},{b:.1f}" for a, b in placed)
         group = tag("g", tag("title", name), tag("polyline", points=path), class_=f"series {name}")
         if len(placed) <= MOST_MARKED:
             group.extend([tag("circle", cx=a, cy=b, r=3 if placed[1:] else 5) for a, b in placed])
-        if len(placed) == 1:
-            group.append(_label(name, *placed[0], labelled))
+        if name in labels:
+            a, b = labels[name]
+            group.append(tag("text", name, x=a, y=b + 4, text_anchor="middle"))
         marks.append(group)
     label = f"{y.label} against {x.label.lower()}"
     return tag("svg", *marks, viewBox=f"0 0 {WIDTH} {HEIGHT}", role="img", aria_label=label)
-
-
-def _label(name: str, x: float, y: float, earlier: list[tuple[float, float]]) -> Element:
-    """Beside its point, and below any earlier label in its way. Points come from the top down."""
-    y = max([y, *(b + LINE_HEIGHT for a, b in earlier if abs(a - x) < LABEL_WIDTH)])
-    earlier.append((x, y))
-    if x + LABEL_WIDTH > WIDTH:
-        return tag("text", name, x=x - 9, y=y + 4, text_anchor="end")
-    return tag("text", name, x=x + 9, y=y + 4)
 
 
 def _grid(x: Axis, y: Axis) -> Iterator[Element]:
