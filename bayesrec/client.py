@@ -41,7 +41,10 @@ class Client:
     def __init__(
         self, url: str, key: str, *, timeout: float = 30, retries: int = 2, **options: Any
     ) -> None:
-        http = httpx.Client(base_url=url, timeout=timeout, **options)
+        if not (key and key.strip()):
+            raise ValueError("The key is empty. The admin key is in the data folder's admin.key.")
+        root = url.rstrip("/").removesuffix("/v1")
+        http = httpx.Client(base_url=root, timeout=timeout, **options)
         http.headers["Authorization"] = f"Bearer {key.strip()}"
         self._transport = Transport(http, retries)
 
@@ -118,8 +121,11 @@ class Client:
         only = {"categories": _texts(categories), "exclude": _texts(exclude)}
         return _entries(self._ask("/v1/questions", **_someone(who), n=n, **only), "items")
 
-    def similar(self, item_id: Id, n: int = 10) -> list[Neighbour]:
-        return _entries(self._get(f"/v1/items/{_segment(item_id)}/similar", n=n), "items")
+    def similar(
+        self, item_id: Id, n: int = 10, *, categories: Iterable[str] | None = None
+    ) -> list[Neighbour]:
+        path = f"/v1/items/{_segment(item_id)}/similar"
+        return _entries(self._get(path, n=n, categories=_texts(categories)), "items")
 
     def factors(self, user_id: Id) -> Factors:
         return cast(Factors, self._get(f"/v1/users/{_segment(user_id)}/factors"))
