@@ -4,6 +4,9 @@ WORKERS ?= 1
 BIN := .venv/bin
 SERVE = exec $(BIN)/bayesrec serve --port $(PORT) --workers $(WORKERS) --show-key
 
+# Without cached bytecode, every process that starts would compile its imports again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: run test lint
 
 # The demo keeps a data folder of its own, so that it never mixes with real ratings.
@@ -33,6 +36,6 @@ path = $(patsubst ~/%,$(HOME)/%,$(1))
 	@scripts/install-torch $(BIN)/pip --no-compile && torch=vabmf || \
 	  echo "No CPU build of PyTorch could be had. Only the models that need it are left out."; \
 	extras=$$(echo $(EXTRAS) $$torch | tr ' ' ,); \
-	$(BIN)/pip install --quiet --no-compile --constraint constraints.txt \
+	$(BIN)/pip install --quiet --constraint constraints.txt \
 	  --editable ".$${extras:+[$$extras]}"
 	@touch $@ .venv/.installed

@@ -16,10 +16,9 @@ from app.errors import ConflictError
 from app.settings import Settings
 from app.store import copying, models, schema
 from app.store.database import Database
+from app.store.engines import SQLITE_FILE
 from posterior.errors import InputError
 from posterior.snapshot import Snapshot, SnapshotError
-
-DATABASE_FILE = "bayesrec.db"
 
 
 class Contents(NamedTuple):
@@ -49,11 +48,11 @@ def back_up(settings: Settings, folder: Path) -> Contents:
 
 def restore(settings: Settings, folder: Path) -> Contents:
     """Into an empty database. It is opened as a copy, so a backup is never written to."""
-    if not (folder / DATABASE_FILE).is_file():
-        raise InputError(f"{folder} is not a backup: it has no {DATABASE_FILE}.")
+    if not (folder / SQLITE_FILE).is_file():
+        raise InputError(f"{folder} is not a backup: it has no {SQLITE_FILE}.")
     settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".restore.", dir=settings.data_dir) as scratch:
-        for file in folder.glob(f"{DATABASE_FILE}*"):  # with its log, if it has been served
+        for file in folder.glob(f"{SQLITE_FILE}*"):  # with its log, if it has been served
             shutil.copyfile(file, Path(scratch, file.name))
         backup = _in_folder(settings, Path(scratch))
         backup.snapshots.symlink_to(_in_folder(settings, folder.resolve()).snapshots)

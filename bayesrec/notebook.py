@@ -40,6 +40,7 @@ def fit(
 def load(folder: str | Path, *data: Any, liked_from: float | None = None) -> "Model":
     """Open a snapshot. It holds no users, so to ask about them give their ratings, as to `fit`."""
     snapshot = Snapshot.load(folder)
+    snapshot.scale.check_liked_from(liked_from)
     return Model(snapshot, as_ratings(data, snapshot.scale) if data else None, liked_from)
 
 

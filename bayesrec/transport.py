@@ -70,6 +70,8 @@ class Transport:
 def _plain(value: Any) -> Any:
     """What `json` does not know: times, and NumPy's numbers."""
     if isinstance(value, datetime):
+        if value.tzinfo is None:
+            raise ValueError(f"{value} may be local time or UTC. Give it a time zone.")
         return value.timestamp()
     if hasattr(value, "item"):
         return value.item()

@@ -13,6 +13,7 @@ def _column(role: str, holds: str) -> Decorator:
 _ANY_FILE = (
     click.option("--header/--no-header", default=None, help="Whether a row names the columns."),
     click.option("--separator", metavar="TEXT", help="Between cells; `tab` and `space` work too."),
+    click.option("--quotes/--no-quotes", default=None, help='Whether " encloses a cell.'),
     click.option("--encoding", metavar="NAME", help="Default: UTF-8, or UTF-16 with its mark."),
     click.option("--ids", type=click.Choice(["text", "numbers"]), help="Whether 7.0 means 7."),
     click.option("--sheet", metavar="NAME", help="The sheet of a workbook."),

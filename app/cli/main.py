@@ -21,9 +21,10 @@ class Commands(click.Group):
         except (InputError, RefusalError, OSError) as error:
             raise click.ClickException(str(error)) from error
         except Exception as error:
-            from app.store.database import UNAVAILABLE, describe  # too slow to import every time
+            from app.store.database import describe  # too slow to import every time
 
-            if isinstance(error, UNAVAILABLE):  # such as a full disk or a lost server
+            # Such as a full disk or a lost server. Every driver's class for those has this name.
+            if any(kind.__name__ == "OperationalError" for kind in type(error).__mro__):
                 raise click.ClickException(f"The database failed: {describe(error)}") from error
             raise
 

@@ -63,12 +63,19 @@ def _pointing_to_import(kind: str, file: Path) -> Iterator[None]:
         ) from None
 
 
+def check_liked_from(settings: Settings, database: Database) -> None:
+    with database.read() as connection:
+        if scale := state.stored_scale(connection) or settings.scale:
+            scale.check_liked_from(settings.liked_from)
+
+
 def train_first_model(database: Database) -> None:
     """If no model comes of it, the service still starts, to take more ratings."""
     with database.read() as connection:
         untrained = state.head(connection).live_version is None and not jobs.active(connection)
         if not (untrained and ratings.any_stored(connection)):
             return
+    click.echo("Training the first model.")
     try:
         train_on_database(Options())
     except (InputError, RefusalError) as error:

@@ -64,9 +64,11 @@ def ids(table: Table, role: str) -> Parser:
     def read(cell: str) -> str:
         if not cell:
             raise InputError("the id is missing")
-        if typed or table.sheet.exported or meaning == "text":
+        if table.sheet.exported or meaning == "text":
             return check_id(read_text(cell, typed))
-        whole = not cell.isdigit() and (_FLOAT.fullmatch(cell) or _GROUPED.fullmatch(cell))
+        whole = not (typed or cell.isdigit()) and (
+            _FLOAT.fullmatch(cell) or _GROUPED.fullmatch(cell)
+        )
         if whole and meaning == "numbers":
             return check_id(re.sub(r"[.,]0$|\D", "", cell))
         if whole and reformatted():
@@ -76,7 +78,7 @@ def ids(table: Table, role: str) -> Parser:
             )
         if "+" in cell and _SCIENTIFIC.fullmatch(cell) and (meaning == "numbers" or reformatted()):
             raise AmbiguousError(
-                f"the id {cell!r} looks like a number that has lost digits in a spreadsheet. "
+                f"the id {cell!r} looks like a number that has lost digits. "
                 "Export the column as text, or add --ids text to keep it as it is."
             )
         return check_id(read_text(cell, typed))

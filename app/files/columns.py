@@ -17,6 +17,7 @@ class Role(NamedTuple):
     name: str
     usual_names: tuple[str, ...]  # groups of words, the likeliest group first
     required: bool = True
+    rival: str = ""  # a name that makes all but the first group doubtful
 
     @property
     def option(self) -> str:
@@ -157,9 +158,11 @@ def _named(role: Role, row: list[str], layout: Layout) -> list[int]:
     if given in row:
         return [at for at, name in enumerate(row) if name == given]
     names = [_plain(name) for name in row]
-    for group in [_plain(given)] if given else role.usual_names:
-        if found := [at for at, name in enumerate(names) if name in group.split()]:
-            return found
+    for rank, group in enumerate([_plain(given)] if given else role.usual_names):
+        wanted = group.split()
+        if any(name in wanted for name in names):
+            wanted += role.rival.split() if rank else []
+            return [at for at, name in enumerate(names) if name in wanted]
     return []
 
 

@@ -8,32 +8,38 @@ from contextlib import suppress
 from itertools import chain, islice
 from typing import TextIO
 
+from app.files.layout import Layout
 from app.files.rows import CHUNK, Rows, Unreadable, chunked
 from posterior.errors import InputError
 
 SEPARATORS = ("::", "\t", ";", ",", "|")
 SEPARATOR_NAMES = {"tab": "\t", r"\t": "\t", "space": " "}
 SAMPLE_LINES = 200
+MISPLACED_QUOTE = 'a quote is misplaced; within quotes, write " as "", or add --no-quotes'
 _LINE_END = re.compile(r"\r\n?|\n")
 
 csv.field_size_limit(2**24)  # a column that is not used may hold a long review
 
 
-def read_delimited(text: TextIO, separator: str | None) -> Iterator[Rows]:
-    sample = list(islice(text, SAMPLE_LINES))
+def read_delimited(text: TextIO, layout: Layout) -> Iterator[Rows]:
+    sample, separator, quotes = list(islice(text, SAMPLE_LINES)), layout.separator, layout.quotes
     separator = SEPARATOR_NAMES.get(separator, separator) if separator else _find_separator(sample)
     if separator in ('"', "\r", "\n"):
         raise InputError(f"{separator!r} cannot be the separator.")
     blocks = chain([sample], iter(lambda: text.readlines(2**16), []))
     lines = chain.from_iterable(_unpadded(block, separator) for block in blocks)
-    if len(separator) == 1:
-        return _read_quoted(lines, separator)
-    return chunked(enumerate(_split(lines, separator), 1))
+    if quotes is not False and len(separator) == 1:
+        return _read_quoted(lines, separator, wary=separator == "\t" and not quotes)
+    return chunked(enumerate(_split_plainly(lines, separator), 1))
 
 
 def _split(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
     if len(separator) == 1:
         return csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    return _split_plainly(lines, separator)
+
+
+def _split_plainly(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
     return (line.rstrip("\r\n").split(separator) for line in lines)
 
 
@@ -67,14 +73,14 @@ def _unpadded(lines: list[str], separator: str) -> list[str]:
     return [padding.sub(r"\1", line) for line in lines]
 
 
-def _read_quoted(lines: Iterator[str], separator: str) -> Iterator[Rows]:
+def _read_quoted(lines: Iterator[str], separator: str, wary: bool) -> Iterator[Rows]:
     reader = csv.reader(lines, delimiter=separator, strict=True, skipinitialspace=separator == " ")
     while True:
         first, rows, broken = reader.line_num + 1, list[list[str]](), False
         try:
             rows.extend(islice(reader, CHUNK))
         except csv.Error:
-            rows.append(Unreadable('a quote is misplaced; within quotes, write " as ""'))
+            rows.append(Unreadable(MISPLACED_QUOTE))
             broken = True
         if not rows:
             return
@@ -86,4 +92,17 @@ def _read_quoted(lines: Iterator[str], separator: str) -> Iterator[Rows]:
             starts.append(starts[-1] + 1 + len(_LINE_END.findall(" ".join(row))))
         if broken and starts[-1] < reader.line_num:  # skipping it would lose the lines after it
             raise InputError(f"The quote that opens on line {starts[-1]:,} is not closed.")
+        if wary:
+            _check_none_swallowed(starts, rows)
         yield Rows(starts, rows)
+
+
+def _check_none_swallowed(starts: list[int], rows: list[list[str]]) -> None:
+    """Many programs write tab files with no quoting. In those, a title that starts with a quote
+    would take in every row up to the next one."""
+    for line, row in zip(starts, rows, strict=True):
+        if any("\t" in cell and _LINE_END.search(cell) for cell in row):
+            raise InputError(
+                f"The quote on line {line:,} seems to enclose other rows. If quotes are just text "
+                "in this file, add --no-quotes; if not, add --quotes."
+            )

@@ -49,7 +49,7 @@ def sheets_of(path: Path, layout: Layout, progress: Progress) -> list[Sheet]:
     def read() -> Iterator[Rows]:
         with _text(path, layout.encoding) as (text, file):
             size = path.stat().st_size or 1
-            for rows in _read_json(text) if is_json else read_delimited(text, layout.separator):
+            for rows in _read_json(text) if is_json else read_delimited(text, layout):
                 progress(file.tell() / size)
                 yield rows
 
@@ -109,6 +109,9 @@ def _read_parquet(path: Path, progress: Progress) -> Iterator[Rows]:
     from pyarrow import parquet
 
     def texts(column: Any) -> Any:
+        if pa.types.is_floating(column.type):
+            # By way of text, so that float32's 0.1 stays 0.1. Arrow's would spoil long ids.
+            return map(as_text, column.cast(pa.string()).cast(pa.float64()).to_pylist())
         try:
             return column.cast(pa.string()).fill_null("").to_pylist()
         except pa.ArrowException:  # lists, records and bytes

@@ -88,8 +88,10 @@ def import_items(
     refusal, passes_done = _refusal(file.table, good_rows, "items"), 1
     if not (refusal or dry_run):
         with database.write() as connection:
+            state.lock(connection)
+            before = state.head(connection).catalogue_revision
             for changes in file.read():
-                items.put(connection, changes)
+                items.put(connection, items.gathering_categories(connection, before, changes))
     counts = {"items": good_rows, "rejected": file.table.rejections.count}
     return Report(file.table, counts, refusal)
 

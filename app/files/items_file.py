@@ -34,7 +34,10 @@ def _check_order(rows: list[list[str]]) -> None:
 ITEMS = Kind(
     "items",
     (
-        Role("item", ("itemid", cells.THING_IDS, cells.THING_CODES + " id", cells.THINGS)),
+        # Beside `id`, `album_id` may be the item's own, or that of what it belongs to.
+        Role(
+            "item", ("itemid", cells.THING_IDS, cells.THING_CODES + " id", cells.THINGS), rival="id"
+        ),
         Role("title", ("title", cells.THING_NAMES), required=False),
         Role(
             "categories",

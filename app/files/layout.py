@@ -18,6 +18,7 @@ class Layout:
     ids: str | None = None
     header: bool | None = None
     separator: str | None = None
+    quotes: bool | None = None
     category_separator: str | None = None
     encoding: str | None = None
     sheet: str | None = None

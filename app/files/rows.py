@@ -40,8 +40,10 @@ def as_text(value: Any) -> str:
     """A typed cell, as a CSV file would have it. The number 7.0 is the id 7."""
     if isinstance(value, str):
         return value
-    if value is None:
+    if value is None or value != value:  # NaN is how data frames write a missing value
         return ""
     if isinstance(value, list | dict):
         return ELEMENT + ELEMENT.join(map(as_text, value))
+    if isinstance(value, float) and abs(value) > 2**53:  # its last digits are lost: show it
+        return f"{value:.16e}"
     return str(value).removesuffix(".0")

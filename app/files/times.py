@@ -81,6 +81,10 @@ class Times:
                 f"{cell} may be a spreadsheet's day number or Unix seconds. "
                 "Add --date-format excel or --date-format unix."
             )
+        if self._numbers == "years":
+            raise AmbiguousError(
+                f"{cell} may be a year or Unix seconds. Add --date-format %Y or --date-format unix."
+            )
         if self._numbers == "excel":
             return from_datetime(EXCEL_EPOCH + timedelta(seconds=round(number * 86_400)))
         if self._numbers == "compact":
@@ -153,5 +157,8 @@ class Times:
         sample = list(islice(filter(_NUMBER.fullmatch, self._column()), 1_000))
         if 2 * sum(bool(_COMPACT.fullmatch(cell)) for cell in sample) > len(sample):
             return "compact"  # 20240131
-        days = sum(25_000 < float(cell.replace(",", ".")) < 60_000 for cell in sample)
-        return "doubtful" if 2 * days > len(sample) else "unix"
+        numbers = [float(cell.replace(",", ".")) for cell in sample]
+        for kind, low, high in (("doubtful", 25_000, 60_000), ("years", 1_900, 2_100)):
+            if 2 * sum(low < number < high for number in numbers) > len(sample):
+                return kind
+        return "unix"

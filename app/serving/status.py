@@ -41,6 +41,7 @@ class Status(BaseModel):
     liked_from: float = Field(description="The least rating that `p_like` counts")
     model_version: int | None = Field(description="Null before the first model")
     ratings_since_training: int = Field(description="Added, changed or deleted")
+    retraining_paused: bool = Field(description="From a rollback until the next training")
     live_accuracy: LiveAccuracy | None = Field(description="Null until a rating has been scored")
 
 
@@ -54,7 +55,7 @@ def status(service: Service) -> Status:
         scale = state.stored_scale(connection) or service.settings.scale or DEFAULT_SCALE
         version = state.head(connection).live_version
         scores = live_scores.of_model(connection, version) if version else None
-        changes = untrained_ratings(connection)
+        changes, paused = untrained_ratings(connection), state.retraining_paused(connection)
     liked_from = service.settings.liked_from
     with suppress(NotReadyError):  # a model keeps its own threshold when the scale is widened
         liked_from = service.live_model.get(version).recommender.liked_from
@@ -63,5 +64,6 @@ def status(service: Service) -> Status:
         liked_from=scale.liked_from if liked_from is None else liked_from,
         model_version=version,
         ratings_since_training=changes,
+        retraining_paused=paused,
         live_accuracy=LiveAccuracy.of(scores) if scores else None,
     )

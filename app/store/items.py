@@ -7,8 +7,10 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Executable, select, update
 
+from app import limits
 from app.store.database import upsert
 from app.store.schema import items, state
+from posterior.errors import InputError
 
 DEFAULTS: dict[str, Any] = {"title": None, "categories": [], "hidden": False, "deleted": False}
 
@@ -48,6 +50,27 @@ def put(connection: Connection, changes: Sequence[dict[str, Any]]) -> None:
         connection.execute(
             insert.on_conflict_do_update(index_elements=["item_id"], set_=given), rows
         )
+
+
+def gathering_categories(
+    connection: Connection, revision: int, changes: Sequence[dict[str, Any]]
+) -> list[dict[str, Any]]:
+    """The changes, each adding to the categories that its item was given since `revision`, and
+    not replacing them. A file may have a row for each of an item's categories."""
+    wanted = items.c.item_id.in_({each["item_id"] for each in changes if "categories" in each})
+    query = select(items.c.item_id, items.c.categories, items.c.revision).where(wanted)
+    given = {item_id: names for item_id, names, at in connection.execute(query) if at > revision}
+    gathered = []
+    for change in changes:
+        if "categories" in change:
+            names = list(dict.fromkeys([*given.get(change["item_id"], ()), *change["categories"]]))
+            if len(names) > limits.CATEGORIES:
+                raise InputError(
+                    f"Item {change['item_id']!r} would have over {limits.CATEGORIES} categories."
+                )
+            given[change["item_id"]], change = names, change | {"categories": names}
+        gathered.append(change)
+    return gathered
 
 
 def changed_since(connection: Connection, revision: int) -> list[Item]:

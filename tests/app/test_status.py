@@ -8,6 +8,7 @@ def test_status_answers_before_the_first_model(empty_api):
         "liked_from": 4,
         "model_version": None,
         "ratings_since_training": 2,
+        "retraining_paused": False,
         "live_accuracy": None,
     }
 
@@ -17,3 +18,6 @@ def test_status_counts_ratings_since_the_live_model_was_trained(api, bayesrec):
     api.rate("new", {"A1": 5, "A2": 4})
     status = api.get("/v1/status")
     assert (status["model_version"], status["ratings_since_training"]) == (2, 2)
+    assert not status["retraining_paused"]
+    api.post("/v1/admin/models/1/activate")
+    assert api.get("/v1/status")["retraining_paused"]

@@ -83,6 +83,11 @@ def test_pages_are_followed_to_the_end(client):
     assert [each["item_id"] for each in client.items("wanted")] == item_ids
 
 
+def test_a_datetime_with_no_zone_is_refused(client):
+    with pytest.raises(ValueError, match="time zone"):
+        client.rate("u", "A1", 5, timestamp=datetime(2020, 5, 17))
+
+
 def test_a_datetime_is_kept(client):
     moment = datetime(2020, 5, 17, 9, 30, 1, 250, UTC)
     client.rate("u", "i", 5, moment)

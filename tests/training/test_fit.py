@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from posterior.errors import InputError
 from posterior.recommender import Recommender
 from posterior.scale import Scale
 from tests.support.camps import as_ratings, camp_rows
@@ -21,6 +22,12 @@ def assert_good_and_honest(metrics):
     assert metrics["interval_coverage"] == pytest.approx(metrics["interval_probability"], abs=0.02)
     assert metrics["p_like_calibration_error"] < 0.025
     assert metrics["std_error_correlation"] > 0.2
+
+
+@pytest.mark.parametrize("liked_from", [1, 8])
+def test_a_liked_threshold_that_splits_nothing_is_refused(liked_from):
+    with pytest.raises(InputError, match="LIKED_FROM"):
+        fit(as_ratings(camp_rows()), liked_from=liked_from)
 
 
 def test_on_bell_shaped_ratings():

@@ -50,6 +50,7 @@ def command(
 
         with closing(Database(settings)) as database:
             startup.fill(database, ratings, items, demo)
+            startup.check_liked_from(settings, database)
             if settings.trainer:
                 startup.train_first_model(database)
             show_key = sys.stdout.isatty() if show_key is None else show_key

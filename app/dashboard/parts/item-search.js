@@ -7,6 +7,7 @@ import { panel } from "./panel.js";
 
 const SHOWN = 6;
 const FETCHED = 1000;
+const LONGEST_SEARCH = 200; // an id may be longer
 const TYPING_PAUSE = 200; // ms
 
 const words = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
@@ -36,7 +37,7 @@ export function itemSearch(label, choose) {
   async function find() {
     const search = input.value.trim();
     if (!search) return null;
-    const { items } = await get("v1/items", { search, limit: FETCHED });
+    const { items } = await get("v1/items", { search: [...search].slice(0, LONGEST_SEARCH).join(""), limit: FETCHED });
     return { search, items: closestFirst(items, search).slice(0, SHOWN), more: items.length > SHOWN };
   }
 

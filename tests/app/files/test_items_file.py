@@ -4,6 +4,7 @@ import pytest
 
 from app.files.items_file import ItemsFile
 from app.files.layout import Layout
+from app.files.rows import CHUNK
 from app.store import items
 from posterior.errors import InputError
 from tests.support.files import saved
@@ -38,6 +39,31 @@ def test_one_category_may_hold_a_comma(tmp_path):
     text = 'id,category\n1,"Home, garden"'
     assert read(tmp_path, text)[0]["categories"] == ["Home, garden"]
     assert read(tmp_path, text, category_separator=",")[0]["categories"] == ["Home", "garden"]
+
+
+def test_an_id_beside_another_things_id_is_not_guessed_at(tmp_path):
+    text = "id,title,album_id\n1,Song A,900\n2,Song B,900"
+    with pytest.raises(InputError, match=r"'id', 'album_id'.*--item-column"):
+        read(tmp_path, text)
+    assert [each["item_id"] for each in read(tmp_path, text, item_column="id")] == ["1", "2"]
+    assert read(tmp_path, "id,title,item_id\n1,Song A,900")[0]["item_id"] == "900"
+
+
+def test_a_quote_in_a_tab_file_swallows_no_rows(tmp_path):
+    text = 'id\ttitle\n11\t"Best of\n12\tBlue\n13\tSingle 12"\n'
+    with pytest.raises(InputError, match=r"line 2.*--no-quotes"):
+        read(tmp_path, text)
+    titles = [each["title"] for each in read(tmp_path, text, quotes=False)]
+    assert titles == ['"Best of', "Blue", 'Single 12"']
+    assert len(read(tmp_path, text, quotes=True)) == 1
+
+
+def test_an_item_with_a_row_for_each_category_gets_them_all(bayesrec, database, tmp_path):
+    bayesrec("import", "items", saved(tmp_path, "id,category\nx1,Old"))
+    between = "".join(f"{number},Other\n" for number in range(2 * CHUNK))
+    bayesrec("import", "items", saved(tmp_path, f"id,category\nx1,A\nx1,B\n{between}x1,C\nx1,A"))
+    with database.read() as connection:
+        assert items.by_id(connection, ["x1"])["x1"].categories == ["A", "B", "C"]
 
 
 def test_a_footer_is_not_taken_for_an_item(tmp_path):

@@ -83,6 +83,30 @@ def test_parquet_keeps_its_types(tmp_path):
     assert read(path) == ([(str(2**62 + 1), "10", 0.1, NOON * 10**6)], [(2, "item_id")])
 
 
+@pytest.mark.parametrize("form", ["Parquet", "JSON Lines"])
+def test_ids_in_a_column_of_floats_keep_their_digits_or_are_refused(tmp_path, form):
+    def with_items(*items):
+        rows = [{"user_id": "u", "item_id": item, "rating": 4} for item in items]
+        if form == "JSON Lines":
+            return saved(tmp_path, "\n".join(map(json.dumps, rows)))
+        parquet.write_table(pa.Table.from_pylist(rows), path := tmp_path / "file")
+        return path
+
+    rows, faults = read(with_items(9780306406157.0, float("nan")))
+    assert (rows, faults) == ([("u", "9780306406157", 4, None)], [(2, "item_id")])
+    with pytest.raises(InputError, match="lost digits"):
+        read(with_items(float(2**53 + 3)))
+
+
+def test_a_column_of_years_is_not_taken_for_unix_time(tmp_path):
+    path = saved(tmp_path, as_csv([("u", "i", 4, 2019), ("u", "j", 4, 2020)]))
+    with pytest.raises(InputError, match="--date-format %Y"):
+        read(path)
+    assert (
+        read(path, date_format="%Y")[0][0][3] == datetime(2019, 1, 1, tzinfo=UTC).timestamp() * 1e6
+    )
+
+
 def test_a_workbook_is_read_as_it_is_shown(tmp_path):
     book, path = openpyxl.Workbook(), tmp_path / "file.xlsx"
     book.active.append(["Notes", "on this export"])
