@@ -68,10 +68,13 @@ def test_questions_are_well_known_cover_the_genres_and_move_on_after_skips(world
     assert popularity[asked].min() > np.median(popularity)
     assert len(set(genres[asked])) == 4
 
-    skipped = items[genres == 0][::2]
-    left = np.setdiff1d(items, skipped)
-    told, untold = (left[questions(snapshot, nobody, s, left, 30)[0]] for s in (skipped, NONE))
-    assert (genres[told] == 0).sum() < (genres[untold] == 0).sum()
+    by_fame, told, untold = items[np.argsort(-popularity)], 0, 0
+    for genre in range(4):
+        skipped = by_fame[genres[by_fame] == genre][:10:2]
+        left = np.setdiff1d(items, skipped)
+        told += (genres[left[questions(snapshot, nobody, skipped, left, 30)[0]]] == genre).sum()
+        untold += (genres[left[questions(snapshot, nobody, NONE, left, 30)[0]]] == genre).sum()
+    assert told < untold
 
 
 def test_a_films_sequel_is_among_its_nearest(real_data):
