@@ -29,7 +29,7 @@ JOB = (
     ("DELETE /v1/admin/jobs/{id}", Request("DELETE", "/v1/admin/jobs/1")),
 )
 MOST_WRITES = 10_000
-ROUNDS = 3  # of the targets, each beside the empty route
+ROUNDS = 9  # of the targets, each beside the empty route
 
 
 class Load(NamedTuple):

@@ -16,6 +16,7 @@ from training.splits import Case, shortened
 # The prior on each parameter's move from its default, in the units of `_moved`. It matters only
 # when few ratings are held out.
 PRIOR_SPREAD = 0.7
+ERROR_WEIGHT = 4.0  # of the standardised squared error, beside the log loss
 TYPICAL = np.array([1, 1, 0.5, 0.7, 3, 10, 1])  # `Calibration`'s numbers, as ordered there
 NEWCOMERS, NEWCOMER_RATINGS, NEWCOMER_ANSWERS = 600, (0, 1, 2, 3, 5, 8, 13), 4
 
@@ -43,7 +44,7 @@ def calibrate(
         doubted = scores.factor_variance * calibration.doubt(histograms).astype("f").repeat(n_asked)
         chances = calibration.probabilities(scores._replace(factor_variance=doubted), habits)
         errors = (chances @ snapshot.scale.levels - answers) / snapshot.likelihood.spread
-        penalty = errors @ errors + moves @ moves / (2 * PRIOR_SPREAD**2)
+        penalty = ERROR_WEIGHT * errors @ errors + moves @ moves / (2 * PRIOR_SPREAD**2)
         return float(penalty - np.log(chances.take(given)).sum()) / len(levels)
 
     start = np.zeros(len(TYPICAL) + len(snapshot.likelihood.cut_points))

@@ -32,7 +32,12 @@ def surprise_svd(task: Task) -> Answers:
     return {"rating": [model.predict(*pair).est for pair in pairs]}
 
 
-def smurff_bpmf(task: Task) -> Answers:
+def smurff_sweeps(task: Task) -> Answers:
+    """A short run, for its times alone."""
+    return smurff_bpmf(task, burn_in=20, sweeps=21)
+
+
+def smurff_bpmf(task: Task, burn_in: int = BURN_IN, sweeps: int = SWEEPS) -> Answers:
     """With a fixed noise precision, which does better than its sampled one."""
     import smurff
 
@@ -42,8 +47,8 @@ def smurff_bpmf(task: Task) -> Answers:
     session = smurff.TrainSession(
         priors=["normal", "normal"],
         num_latent=RANK,
-        burnin=BURN_IN,
-        nsamples=SWEEPS - BURN_IN,
+        burnin=burn_in,
+        nsamples=sweeps - burn_in,
         num_threads=THREADS,
         seed=1,
         verbose=0,
@@ -57,7 +62,7 @@ def smurff_bpmf(task: Task) -> Answers:
     predicted = {tuple(each.coords): each.pred_avg for each in session.getTestPredictions()}
     ratings = np.array([predicted[tuple(pair)] for pair in pairs.T.tolist()])[places.ravel()]
     # Burn-in sweeps alone, which spend nothing on the test pairs.
-    return {"rating": mean + ratings, "sweep_seconds": np.diff(moments)[:BURN_IN]}
+    return {"rating": mean + ratings, "sweep_seconds": np.diff(moments)[:burn_in]}
 
 
 def _myfm_blocks(task: Task) -> list[Any]:
