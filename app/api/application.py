@@ -1,5 +1,6 @@
 """The FastAPI application."""
 
+import gc
 import importlib
 import pkgutil
 from collections.abc import AsyncIterator
@@ -27,6 +28,7 @@ def create(settings: Settings | None = None) -> FastAPI:
         # Requests are the unit of parallelism here; BLAS threads under them only contend.
         with threadpool_limits(1, "blas"):
             service = Service(settings or load_settings())
+            gc.freeze()  # or full collections would stop requests to walk all that was imported
             yield {"service": service}
             service.close()
 

@@ -13,7 +13,7 @@ import numpy as np
 from sqlalchemy import Connection
 
 from app.serving.live_model import LiveModel, Model
-from app.store import live_scores, state
+from app.store import live_scores, ratings, state
 from app.store.database import Database
 from app.values import Rating
 
@@ -40,8 +40,7 @@ class Scorer:
             return []
         user_ids = list({row[0] for row in rows})
         chosen = random.sample(user_ids, min(len(user_ids), USERS_OF_A_WRITE))
-        known = live_scores.rated_so_far(connection, chosen)
-        trials = {each: Trial(version, known.get(each, {}), {}) for each in chosen}
+        trials = {each: Trial(version, ratings.of_user(connection, each), {}) for each in chosen}
         for user_id, item_id, rating, _ in rows:
             if (trial := trials.get(user_id)) and item_id not in trial.known:
                 trial.new[item_id] = rating

@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from sqlalchemy import JSON, Connection, func, select
+from sqlalchemy import Connection, select
 
 from app.store.database import upsert
-from app.store.schema import live_scores, ratings
+from app.store.schema import live_scores
 
 
 class Scores(NamedTuple):
@@ -15,15 +15,6 @@ class Scores(NamedTuple):
     squared_error: float
     covered: int  # ratings that fell within their interval
     stated: float  # the probabilities of those intervals
-
-
-def rated_so_far(connection: Connection, user_ids: list[str]) -> dict[str, dict[str, float]]:
-    """In one row for each user, since a busy worker waits for the GIL after every row."""
-    sqlite = connection.dialect.name == "sqlite"
-    as_object = func.json_group_object if sqlite else func.json_object_agg
-    query = select(ratings.c.user_id, as_object(ratings.c.item_id, ratings.c.rating, type_=JSON))
-    query = query.where(ratings.c.user_id.in_(user_ids)).group_by(ratings.c.user_id)
-    return dict(connection.execute(query).all())
 
 
 def add(connection: Connection, model_version: int, scores: Scores) -> None:

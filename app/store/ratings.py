@@ -121,8 +121,11 @@ def total_changes(connection: Connection) -> int:
 
 
 def of_user(connection: Connection, user_id: str) -> dict[str, float]:
-    query = select(ratings.c.item_id, ratings.c.rating).where(ratings.c.user_id == user_id)
-    return {item_id: rating for item_id, rating in connection.execute(query).all()}  # noqa: C416
+    """Fetched as one row, since a busy worker waits for the GIL after every row."""
+    as_object = "json_group_object" if connection.dialect.name == "sqlite" else "json_object_agg"
+    query = f"SELECT CAST({as_object}(item_id, rating) AS text) FROM ratings WHERE user_id = :id"
+    rated: dict[str, float] = orjson.loads(connection.scalar(text(query), {"id": user_id}) or "{}")
+    return rated
 
 
 def page(
