@@ -1,5 +1,6 @@
 """The types that requests are made of."""
 
+from collections.abc import Iterable
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator
@@ -7,12 +8,23 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from app import limits
 from app.values import check_id, parse_time
 from posterior.errors import InputError
+from posterior.scale import Scale
 
 
 class Body(BaseModel):
     """Nothing is coerced, and an unknown field is an error."""
 
     model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False)
+
+
+def check_ratings(ratings: Iterable[float], scale: Scale) -> None:
+    """Those of a body's `ratings`. The scale is stored, so no annotation can check it."""
+    for position, rating in enumerate(ratings):
+        if not scale.contains(rating):
+            raise InputError(
+                f"body.ratings.{position}.rating: {rating:g} is not on the scale {scale}. "
+                "Nothing was stored."
+            )
 
 
 def _digits(value: Any) -> Any:

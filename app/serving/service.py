@@ -6,11 +6,11 @@ replayed after a swap, a rollback or a restart.
 """
 
 import threading
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
-from anyio import Semaphore, to_thread
+from anyio import CapacityLimiter, Semaphore, to_thread
 
 from app.errors import NotReadyError
 from app.keys import Keyring
@@ -26,6 +26,9 @@ from app.store.heads import open_heads
 
 MOST_WARMED = 20  # users of one write
 MOST_WRITING = 16  # of 40 threads: writes that wait for a lock must leave some for reads
+MOST_COMPUTING = 2  # in each queue: more threads would only fight for the GIL
+
+Result = TypeVar("Result")
 
 
 class View(NamedTuple):
@@ -46,6 +49,8 @@ class Service:
         self.scorer = Scorer(self.database, self.live_model)
         self.scrubber = scrub.Scrubber(self.database)
         self.turn_to_write = Semaphore(MOST_WRITING, fast_acquire=True)
+        self._computing = CapacityLimiter(MOST_COMPUTING)
+        self._refreshing = CapacityLimiter(MOST_COMPUTING)  # so as not to wait behind long lists
         self._heads = open_heads(self.database)
         self._catalogue: Catalogue | None = None
         self._catalogue_lock, self._warming = threading.Lock(), threading.Lock()
@@ -63,7 +68,11 @@ class Service:
                 user := self.users.get(model, user_id, head.user_revision)
             ):
                 return View(model, catalogue, user_id, user)
-        return await to_thread.run_sync(self._view_at, head, user_id)
+        return await to_thread.run_sync(self._view_at, head, user_id, limiter=self._refreshing)
+
+    async def compute(self, work: Callable[[], Result]) -> Result:
+        """Off the event loop, for work that keeps a processor busy."""
+        return await to_thread.run_sync(work, limiter=self._computing)
 
     def load_view(self, user_id: str) -> View:
         with self.database.read() as connection:

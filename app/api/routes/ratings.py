@@ -4,10 +4,9 @@ from fastapi import BackgroundTasks, Request
 from pydantic import Field
 
 from app import limits
-from app.api.fields import Body, BodyId, Id, Timestamp
+from app.api.fields import Body, BodyId, Id, Timestamp, check_ratings
 from app.api.routing import keyed_router, service_of
 from app.store import ratings, state
-from posterior.errors import InputError
 from posterior.scale import DEFAULT_SCALE
 
 router = keyed_router("write", "ratings")
@@ -35,12 +34,7 @@ def store_ratings(request: Request, body: NewRatings, later: BackgroundTasks) ->
         scale = state.stored_scale(connection) or state.adopt_scale(
             connection, service.settings.scale or DEFAULT_SCALE
         )
-        for position, row in enumerate(body.ratings):
-            if not scale.contains(row.rating):
-                raise InputError(
-                    f"body.ratings.{position}.rating: {row.rating:g} is not on the scale {scale}. "
-                    "Nothing was stored."
-                )
+        check_ratings((row.rating for row in body.ratings), scale)
         ratings.put(connection, rows, counts, over_http=True)
     if counts.added:  # of two copies of a request that raced, one added nothing
         service.scorer.submit(trials)

@@ -3,13 +3,22 @@
 from functools import partial
 from typing import Annotated, Self
 
-from anyio import to_thread
 from fastapi import APIRouter, Query, Request, Response
 from pydantic import Field, model_validator
 
 from app import limits
 from app.api.direct import direct_router
-from app.api.fields import Body, BodyId, Categories, Id, ItemIds, Level, ListLength, Seed
+from app.api.fields import (
+    Body,
+    BodyId,
+    Categories,
+    Id,
+    ItemIds,
+    Level,
+    ListLength,
+    Seed,
+    check_ratings,
+)
 from app.api.replies import FromModel, Named, Prediction
 from app.api.routing import keyed_router, reply, service_of
 from app.serving import lists
@@ -49,7 +58,8 @@ class Someone(Body):
     async def view(self, service: Service) -> View:
         if self.user_id is not None:
             return await service.view(self.user_id)
-        return await to_thread.run_sync(_visitor, service, self.ratings or [])
+        nobody = await service.view("")
+        return await service.compute(partial(_visitor, service, nobody, self.ratings or []))
 
 
 class ListRequest(Someone):
@@ -111,48 +121,44 @@ async def recommend_to_user(
     distribution: bool = False,
 ) -> Response:
     """The best items that a user has not rated."""
-    view = await service_of(request).view(user_id)
-    detail = lists.Detail(level, distribution, explain)
-    return await _recommend(view, n, strategy, lists.Filter(categories), detail, seed)
+    service, detail = service_of(request), lists.Detail(level, distribution, explain)
+    view = await service.view(user_id)
+    return await _recommend(service, view, n, strategy, lists.Filter(categories), detail, seed)
 
 
 @usual.post("/v1/recommendations", response_model=Recommendations)
 async def recommend(request: Request, body: ListRequest) -> Response:
     """A list for a user or a visitor, with filters that apply before it is cut to `n`."""
-    view = await body.view(service_of(request))
+    view = await body.view(service := service_of(request))
     only = lists.Filter(body.categories, body.exclude, body.candidates, body.include_rated)
     detail = lists.Detail(body.level, body.distribution, body.explain)
-    return await _recommend(view, body.n, body.strategy, only, detail, body.seed)
+    return await _recommend(service, view, body.n, body.strategy, only, detail, body.seed)
 
 
 @usual.get("/v1/users/{user_id:id}/questions", response_model=Questions)
 async def ask_user(request: Request, user_id: Id, n: QuestionCount = 10) -> Response:
     """Items that the user is likely to know, and whose ratings would teach the most."""
     view = await service_of(request).view(user_id)
-    return reply(await to_thread.run_sync(lists.ask, view, n, lists.NO_FILTER))
+    return reply(await service_of(request).compute(partial(lists.ask, view, n, lists.NO_FILTER)))
 
 
 @usual.post("/v1/questions", response_model=Questions)
 async def ask(request: Request, body: QuestionRequest) -> Response:
     """Questions for a user or a visitor. Name in `exclude` those that they have skipped."""
     view, only = await body.view(service_of(request)), lists.Filter(body.categories, body.exclude)
-    return reply(await to_thread.run_sync(lists.ask, view, body.n, only))
+    return reply(await service_of(request).compute(partial(lists.ask, view, body.n, only)))
 
 
-def _visitor(service: Service, ratings: list[VisitorRating]) -> View:
-    nobody = service.load_view("")
+def _visitor(service: Service, nobody: View, ratings: list[VisitorRating]) -> View:
     with service.database.read() as connection:
         scale = state.stored_scale(connection) or nobody.model.recommender.snapshot.scale
-    for position, row in enumerate(ratings):
-        if not scale.contains(row.rating):
-            raise InputError(
-                f"body.ratings.{position}.rating: {row.rating:g} is not on the scale {scale}"
-            )
+    check_ratings((row.rating for row in ratings), scale)
     user = User.of(nobody.model, {row.item_id: row.rating for row in ratings})
     return nobody._replace(user_id=None, user=user)
 
 
 async def _recommend(
+    service: Service,
     view: View,
     n: int,
     strategy: Strategy,
@@ -163,7 +169,7 @@ async def _recommend(
     work = partial(lists.recommend, view, n, strategy, only, detail, seed)
     named = len(only.exclude) + len(only.candidates or ()) + len(view.user.unseen_rated)
     small = n <= QUICK_LENGTH and len(view.catalogue.shown) + 20 * named <= QUICK_ITEMS
-    return reply(work() if small and not detail.explain else await to_thread.run_sync(work))
+    return reply(work() if small and not detail.explain else await service.compute(work))
 
 
 router = APIRouter(routes=[*direct.routes, *usual.routes])
