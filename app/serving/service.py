@@ -6,7 +6,7 @@ replayed after a swap, a rollback or a restart.
 """
 
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple, TypeVar
 
@@ -21,10 +21,9 @@ from app.serving.upkeep import Upkeep
 from app.serving.user_cache import User, UserCache
 from app.settings import Settings
 from app.store import items, ratings, scrub, state
-from app.store.database import UNAVAILABLE, Database
+from app.store.database import Database
 from app.store.heads import open_heads
 
-MOST_WARMED = 20  # users of one write
 MOST_WRITING = 16  # of 40 threads: writes that wait for a lock must leave some for reads
 MOST_COMPUTING = 2  # in each queue: more threads would only fight for the GIL
 
@@ -53,7 +52,7 @@ class Service:
         self._refreshing = CapacityLimiter(MOST_COMPUTING)  # so as not to wait behind long lists
         self._heads = open_heads(self.database)
         self._catalogue: Catalogue | None = None
-        self._catalogue_lock, self._warming = threading.Lock(), threading.Lock()
+        self._catalogue_lock = threading.Lock()
         self._purged = 0  # the erasures that the cache is rid of
         with suppress(NotReadyError):
             self.load_view("")
@@ -109,16 +108,6 @@ class Service:
 
         cached = self.users.get(model, user_id, revision)
         return cached or self.users.load(model, user_id, revision, read)
-
-    def warm(self, user_ids: Iterable[str]) -> None:
-        """Refresh users who have just written, before they ask. Skipped when already busy at it."""
-        if self._warming.acquire(blocking=False):
-            try:
-                with suppress(*UNAVAILABLE):
-                    for user_id in list(user_ids)[:MOST_WARMED]:
-                        self.load_view(user_id)
-            finally:
-                self._warming.release()
 
     def _forget_erased(self) -> None:
         """Whichever worker erased a user, nothing of them stays in this one's cache."""

@@ -11,7 +11,6 @@ import orjson
 from sqlalchemy import Connection, delete, func, select, text
 
 from app import limits
-from app.store.database import upsert
 from app.store.schema import rating_changes, ratings, users
 from app.values import Rating, now
 from posterior.errors import InputError
@@ -21,6 +20,22 @@ IDS_OF_A_QUERY = 5_000
 CHUNK = 500  # rows; with more alive at once, garbage collection slows whoever transposes them
 _RATED = "(SELECT count(*) FROM ratings WHERE user_id = wanted.value ->> 0)"
 Pair = tuple[str, str]
+
+# Every write runs these. Both databases read them alike, and building them costs more than running.
+_PUT = text(
+    "INSERT INTO ratings (user_id, item_id, rating, rated_at, over_http) "
+    "VALUES (:user_id, :item_id, :rating, :rated_at, :over_http) "
+    "ON CONFLICT (user_id, item_id) DO UPDATE SET "
+    "rating = excluded.rating, rated_at = excluded.rated_at, over_http = excluded.over_http"
+)
+_TOUCH = text(
+    "INSERT INTO users (user_id, revision) VALUES (:user_id, :revision) "
+    "ON CONFLICT (user_id) DO UPDATE SET revision = excluded.revision"
+)
+_COUNT = text(
+    "INSERT INTO rating_changes (stripe, total) VALUES (:stripe, :total) "
+    "ON CONFLICT (stripe) DO UPDATE SET total = rating_changes.total + excluded.total"
+)
 
 
 @dataclass
@@ -48,15 +63,9 @@ def put(connection: Connection, rows: Sequence[Rating], counts: Counts, *, over_
         if result != "stale":
             current[pair] = winners[pair] = (rating, rated_at)
     if winners:
-        insert = upsert(connection, ratings)
-        changed = {name: insert.excluded[name] for name in ("rating", "rated_at", "over_http")}
-        connection.execute(
-            insert.on_conflict_do_update(index_elements=["user_id", "item_id"], set_=changed),
-            [
-                dict(zip(ratings.c.keys(), (*pair, *value, over_http), strict=True))
-                for pair, value in winners.items()
-            ],
-        )
+        names = ratings.c.keys()
+        values = ((*pair, *value, over_http) for pair, value in winners.items())
+        connection.execute(_PUT, [dict(zip(names, each, strict=True)) for each in values])
     if grown:
         over = f"SELECT wanted.value ->> 0 FROM {_each(connection)} WHERE {_RATED} > :most"
         parameters = {"wanted": _json([each] for each in grown), "most": limits.RATINGS_PER_USER}
@@ -91,10 +100,9 @@ def remove(connection: Connection, user_id: str, item_id: str) -> None:
 def touch(connection: Connection, user_ids: Iterable[str]) -> None:
     """Give users a new revision. Call it before changing their ratings: it locks them, always in
     one order, so writers to the same users queue and cannot deadlock."""
-    revision, insert = secrets.randbits(63), upsert(connection, users)
+    revision = secrets.randbits(63)
     connection.execute(
-        insert.on_conflict_do_update(index_elements=["user_id"], set_={"revision": revision}),
-        [{"user_id": user_id, "revision": revision} for user_id in sorted(user_ids)],
+        _TOUCH, [{"user_id": each, "revision": revision} for each in sorted(user_ids)]
     )
 
 
@@ -109,11 +117,7 @@ def revisions(connection: Connection, user_ids: list[str]) -> dict[str, int]:
 
 
 def count_changes(connection: Connection, count: int) -> None:
-    insert = upsert(connection, rating_changes).values(
-        stripe=random.randrange(STRIPES), total=count
-    )
-    total = {"total": rating_changes.c.total + count}
-    connection.execute(insert.on_conflict_do_update(index_elements=["stripe"], set_=total))
+    connection.execute(_COUNT, {"stripe": random.randrange(STRIPES), "total": count})
 
 
 def total_changes(connection: Connection) -> int:

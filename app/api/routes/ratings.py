@@ -1,11 +1,11 @@
 """Storing and deleting ratings."""
 
-from fastapi import BackgroundTasks, Request
+from fastapi import Request, Response
 from pydantic import Field
 
 from app import limits
 from app.api.fields import Body, BodyId, Id, Timestamp, check_ratings
-from app.api.routing import keyed_router, service_of
+from app.api.routing import keyed_router, reply, service_of
 from app.store import ratings, state
 from posterior.scale import DEFAULT_SCALE
 
@@ -23,8 +23,8 @@ class NewRatings(Body):
     ratings: list[NewRating] = Field(min_length=1, max_length=limits.BATCH)
 
 
-@router.post("/v1/ratings")
-def store_ratings(request: Request, body: NewRatings, later: BackgroundTasks) -> ratings.Counts:
+@router.post("/v1/ratings", response_model=ratings.Counts)
+def store_ratings(request: Request, body: NewRatings) -> Response:
     """Store all of the ratings or none. The reply means that they are durable."""
     service, counts = service_of(request), ratings.Counts()
     rows = [(row.user_id, row.item_id, row.rating, row.timestamp) for row in body.ratings]
@@ -38,14 +38,11 @@ def store_ratings(request: Request, body: NewRatings, later: BackgroundTasks) ->
         ratings.put(connection, rows, counts, over_http=True)
     if counts.added:  # of two copies of a request that raced, one added nothing
         service.scorer.submit(trials)
-    later.add_task(service.warm, {row.user_id for row in body.ratings})
-    return counts
+    return reply(counts)
 
 
 @router.delete("/v1/users/{user_id:id}/ratings/{item_id:id}", status_code=204)
-def delete_rating(request: Request, user_id: Id, item_id: Id, later: BackgroundTasks) -> None:
+def delete_rating(request: Request, user_id: Id, item_id: Id) -> None:
     """Delete a rating, if there is one."""
-    service = service_of(request)
-    with service.database.write() as connection:
+    with service_of(request).database.write() as connection:
         ratings.remove(connection, user_id, item_id)
-    later.add_task(service.warm, [user_id])
