@@ -8,9 +8,10 @@
 import time
 from dataclasses import asdict, replace
 from datetime import UTC, datetime
+from typing import NamedTuple
 
 from posterior.calibration import Calibration
-from posterior.exposure import FeatureMap
+from posterior.exposure import Exposure, FeatureMap
 from posterior.recommender import Recommender
 from posterior.refresh import refresh
 from posterior.snapshot import Snapshot
@@ -26,6 +27,7 @@ from training.list_tuning import (
     tune_embeddings,
     tune_mixture,
 )
+from training.metrics import Metrics
 from training.models import learner_for
 from training.options import Options
 from training.ratings import Ratings
@@ -33,6 +35,15 @@ from training.splits import Case, cases, hold_out
 from training.workers import Workers, open_workers
 
 ROUNDS_TO_ADAPT = 3  # of ALS, once the held-out ratings are back
+
+
+class Trial(NamedTuple):
+    """What steps 1 and 2 hand on."""
+
+    calibration: Calibration
+    exposure: Exposure
+    regularisation: float  # the exposure model's λ
+    metrics: Metrics
 
 
 def fit(
@@ -53,14 +64,12 @@ def fit(
         if trial is None:
             embeddings = default_embeddings(als, options.seed)
         else:
-            items, regularisation = trial[0].exposure.embeddings, trial[1]
-            embeddings = als.fit(items, regularisation, ROUNDS_TO_ADAPT)
+            embeddings = als.fit(trial.exposure.embeddings, trial.regularisation, ROUNDS_TO_ADAPT)
         snapshot = _fit_stage(ratings, None, als, embeddings, learner, part_of(progress, 0.5, 1))
 
     if trial is not None:
-        tuned = trial[0].exposure
-        exposure = als.exposure(embeddings, tuned.popularity_weight, tuned.power)
-        snapshot = replace(snapshot, calibration=trial[0].calibration, exposure=exposure)
+        exposure = als.exposure(embeddings, trial.exposure.popularity_weight, trial.exposure.power)
+        snapshot = replace(snapshot, calibration=trial.calibration, exposure=exposure)
     lists = {
         "regularisation": round(embeddings.regularisation, 2),
         "popularity_weight": snapshot.exposure.popularity_weight,
@@ -74,7 +83,7 @@ def fit(
         "users": len(ratings.user_ids),
         "items": len(ratings.item_ids),
         "calibrated": trial is not None,
-        "metrics": trial[0].report["metrics"] if trial else None,
+        "metrics": trial.metrics if trial else None,
         "diagnostics": snapshot.report["diagnostics"] | {"lists": lists},
     }
     return replace(snapshot, report=report)
@@ -87,15 +96,16 @@ def _try_out(
     workers: Workers,
     progress: Progress,
     liked_from: float | None,
-) -> tuple[Snapshot, float] | None:
-    """Steps 1 and 2: a tuned and scored snapshot, and the exposure model's λ."""
-    if (parts := hold_out(ratings, seed)) is None:
+) -> Trial | None:
+    """Steps 1 and 2, if there are enough ratings."""
+    if (parts := hold_out(replace(ratings, times=None), seed)) is None:
         return None
     kept, held_out = parts
     under_test, als = cases(kept, held_out), Als(kept, workers)
     embeddings = tune_embeddings(als, kept, held_out, seed)
     snapshot = _fit_stage(kept, held_out, als, embeddings, learner, part_of(progress, 0.2, 0.8))
-    return _tune_and_score(snapshot, kept, under_test, liked_from), embeddings.regularisation
+    tuned, metrics = _tune_and_score(snapshot, kept, under_test, liked_from)
+    return Trial(tuned.calibration, tuned.exposure, embeddings.regularisation, metrics)
 
 
 def _fit_stage(
@@ -124,7 +134,7 @@ def _fit_stage(
 
 def _tune_and_score(
     snapshot: Snapshot, kept: Ratings, under_test: list[Case], liked_from: float | None
-) -> Snapshot:
+) -> tuple[Snapshot, Metrics]:
     users = [refresh(snapshot, case.rated, case.ratings) for case in under_test]
     calibration = calibrate(snapshot, under_test, users)
     users = [user.recalibrated(calibration) for user in users]
@@ -135,5 +145,4 @@ def _tune_and_score(
 
     recommender = Recommender(snapshot, liked_from)
     answers = served_answers(recommender, under_test, users)
-    metrics = beside_baselines(answers, kept, under_test, recommender.liked_from)
-    return replace(snapshot, report={"metrics": metrics})
+    return snapshot, beside_baselines(answers, kept, under_test, recommender.liked_from)

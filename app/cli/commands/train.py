@@ -67,7 +67,7 @@ def train_offline(
     check_vacant(output)
     settings = load_settings()
     with progress_bar("Training") as progress:
-        ratings = load_ratings(path, layout)
+        ratings = replace(load_ratings(path, layout), times=None)  # two fifths of their memory
         snapshot = fit(ratings, options, progress, settings.liked_from, ray or settings.ray_address)
     snapshot.save(output)
     click.echo(describe_training(snapshot.report))
