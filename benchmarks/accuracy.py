@@ -1,16 +1,16 @@
 """Predictions and lists with default options, beside the peers, on each split of a folder.
 
-    python -m benchmarks.accuracy SPLITS_FOLDER [SPLIT…]
+    python -m benchmarks.accuracy SPLITS_FOLDER [SPLIT…] [--no-peers]
 
 A split is a folder with train.csv and test.csv. `shop` is generated: seven in ten of its ratings
 are the top mark, and its users have about five each.
 """
 
-import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+import click
 import numpy as np
 
 from app.files.layout import Layout
@@ -52,7 +52,9 @@ def cells(metrics: Metrics, *names: str) -> list[str]:
     return ["" if metrics.get(name) is None else f"{metrics[name]:.4f}" for name in names]
 
 
-def beside_peers(ours: Recommender, known: Ratings, test: Ratings) -> Iterator[list[object]]:
+def beside_peers(
+    ours: Recommender, known: Ratings, test: Ratings, with_peers: bool
+) -> Iterator[list[object]]:
     under_test, metrics = cases(known, test), evaluate(ours, known, test)
     extra = (*HONESTY, "std_error_correlation")
     yield ["bayesrec", *cells(metrics, *MAIN, *extra), ours.snapshot.report["seconds"]]
@@ -61,7 +63,7 @@ def beside_peers(ours: Recommender, known: Ratings, test: Ratings) -> Iterator[l
 
     actual = np.concatenate([case.answers for case in under_test])
     wanted = [case.asked[case.answers >= ours.liked_from] for case in under_test]
-    for peer in (*RATING_PEERS, *LIST_PEERS):
+    for peer in (*RATING_PEERS, *LIST_PEERS) if with_peers else ():
         answers, theirs = peers.run(peer, known, test), {}
         if "lists" in answers:
             theirs = list_metrics(answers["lists"], wanted, len(known.item_ids))
@@ -118,14 +120,18 @@ def shortlist_recall(ours: Recommender, under_test: list[Case]) -> float:
     return float(np.mean(found))
 
 
-def main(splits: Path, *names: str) -> None:
+@click.command(help=__doc__)
+@click.argument("splits", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument("names", nargs=-1)
+@click.option("--peers/--no-peers", "with_peers", default=True, help="They take most of the time.")
+def main(splits: Path, names: tuple[str, ...], with_peers: bool) -> None:
     print(hardware())
     for name in names or [*sorted(each.parent.name for each in splits.glob("*/test.csv")), "shop"]:
         known, test = load_split(splits, name)
         ours, main_labels = served(known), ("RMSE", "Log loss", "NDCG@10")
         honesty = ("Interval states", "Interval covers", "p_like error")
         header = (name, *main_labels, *honesty, "std against error", "Seconds")
-        table(header, beside_peers(ours, known, test))
+        table(header, beside_peers(ours, known, test, with_peers))
         header = ("Left out, with ratings", *main_labels[:2], *honesty[:2], "Rival's", "Rival's")
         table(header, left_out(ours, known, test))
         recall = shortlist_recall(ours, cases(known, test))
@@ -135,4 +141,4 @@ def main(splits: Path, *names: str) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), *sys.argv[2:])
+    main()

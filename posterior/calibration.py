@@ -2,7 +2,8 @@
 
 An ordered logit with the spread c (k · factor variance + noise variance)^p, reweighted by the
 user's *habits*: how often they give each level, against how often the logit would have them.
-The factor variance of a user with few ratings is first raised by their *doubt*.
+The factor variance of a user with few ratings is first raised by their *doubt*, and their
+score is drawn, by their *pull*, toward that of the item's usual raters.
 Real ratings have heavier tails than a Gaussian, so a logit fits them better than a probit.
 """
 
@@ -17,6 +18,7 @@ from posterior.jit import kernel, reads, real, writes
 
 FLOOR = 1e-5  # no level is ever impossible
 LIKE_GAUSSIAN = 1.702  # the logistic curve of this slope is within 0.01 of the standard normal's
+SETTLED = 12  # ratings, from which a user has no pull
 DOUBT_PATIENCE = 3  # a user with this many ratings gets half of `newcomer_doubt`
 
 
@@ -70,6 +72,7 @@ class Calibration:
     habit_smoothing: float = 2.0  # imagined ratings of each level, added to both counts
     habit_patience: float = 5.0  # a user with this many ratings gets half of `habit_power`
     newcomer_doubt: float = 0.0  # D
+    newcomer_pull: float = 0.0  # A
 
     def probabilities(self, moments: Moments, habits: Doubles) -> Doubles:
         """(pairs, levels). `habits` has one row for all pairs, or one for each."""
@@ -82,6 +85,12 @@ class Calibration:
         than a prior that was learnt from established users allows."""
         doubts: Doubles = 1 + self.newcomer_doubt / (1 + histograms.sum(axis=1) / DOUBT_PATIENCE)
         return doubts
+
+    def pull(self, histograms: Doubles) -> Doubles:
+        """(users,) multiples of `Factors.rater_shifts`. Of a newcomer, the most that is known may
+        be that they would rate this item at all."""
+        pulls: Doubles = self.newcomer_pull * (1 - histograms.sum(axis=1) / SETTLED).clip(0) ** 2
+        return pulls
 
     def habits(self, histograms: Doubles, rated: Moments) -> Doubles:
         """(users, levels) weights, from the levels that users gave and the moments of the scores

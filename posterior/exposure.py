@@ -64,6 +64,12 @@ class FeatureMap:
         features[:, 1:-1] *= np.minimum(counts / self.fewest, 1)[:, None]
         return features
 
+    def of_user(self, embedding: Floats, count: int) -> Floats:
+        """Someone with fewer ratings than training saw has only begun, and is not a light user."""
+        features: Floats = self(embedding[None], np.array([count]))[0]
+        features[-1] *= min(count / self.fewest, 1)
+        return features
+
 
 def _raw_features(embeddings: Floats, counts: Doubles | Longs) -> Floats:
     lengths = np.sqrt(np.einsum("ij,ij->i", embeddings, embeddings)) + np.float32(1e-12)

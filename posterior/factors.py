@@ -26,6 +26,7 @@ class Factors:
     prior_precisions: Floats  # (draws, dim, dim)
     basis: Floats  # (items + 1, basis width)
     projections: Floats  # (draws, width, basis width): P_s
+    rater_shifts: Floats  # (items + 1,): how much more than others its raters like it, a priori
 
     @cached_property
     def precisions(self) -> Precisions:

@@ -58,6 +58,8 @@ def moments(factors: Factors, user: UserPosterior, items: Indices) -> Moments:
     out = np.empty((3, len(items)), np.float32)
     item_side = (factors.basis, factors.designs, factors.item_noise)
     _moments(items, *item_side, user.coordinates, user.draws, user.doubt, user.noise_variance, out)
+    if user.pull:
+        out[0] += user.pull * factors.rater_shifts[items]
     return Moments(out[0], out[1], out[2])
 
 

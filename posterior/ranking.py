@@ -81,5 +81,6 @@ def _judge(
     else:
         # A standard normal mixture of the draws' deviations has the posterior's covariance.
         draws = np.einsum("isk,sk->is", snapshot.factors.designs[items], user.draws)
+        draws += user.pull * snapshot.factors.rater_shifts[items, None]
         shift = (draws - scores.mean[:, None]) @ mixture / len(mixture) ** 0.5
     return Moments(scores.mean + shift, np.zeros_like(shift), scores.noise_variance)

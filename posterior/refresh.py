@@ -34,10 +34,11 @@ class UserPosterior:
     rated: Moments  # of their scores across the items that they rated, as one entry
     habits: Doubles  # (1, levels)
     doubt: float
+    pull: float
 
     def recalibrated(self, calibration: Calibration) -> "UserPosterior":
-        habits, doubt = _calibrated(calibration, self.histogram, self.rated)
-        return replace(self, habits=habits, doubt=doubt)
+        habits, doubt, pull = _calibrated(calibration, self.histogram, self.rated)
+        return replace(self, habits=habits, doubt=doubt, pull=pull)
 
 
 @cache
@@ -52,7 +53,7 @@ def refresh(snapshot: Snapshot, items: Indices, ratings: Floats) -> UserPosterio
     factors = snapshot.factors
 
     embedding = snapshot.exposure.embed(items)
-    features = snapshot.user_features(embedding[None], np.array([len(items)]))[0]
+    features = snapshot.user_features.of_user(embedding, len(items))
     prior_means = features[: factors.prior_links.shape[1]] @ factors.prior_links
     means, draws, noise_variance = _run_chains(snapshot, items, ratings, prior_means)
     coordinates = means.ravel() @ factors.projections.reshape(means.size, -1) / len(means)
@@ -70,8 +71,9 @@ def refresh(snapshot: Snapshot, items: Indices, ratings: Floats) -> UserPosterio
 
 def _calibrated(
     calibration: Calibration, histogram: Doubles, rated: Moments
-) -> tuple[Doubles, float]:
-    return calibration.habits(histogram, rated), calibration.doubt(histogram).item()
+) -> tuple[Doubles, float, float]:
+    doubt, pull = calibration.doubt(histogram).item(), calibration.pull(histogram).item()
+    return calibration.habits(histogram, rated), doubt, pull
 
 
 def _run_chains(

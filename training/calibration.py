@@ -17,7 +17,7 @@ from training.splits import Case, shortened
 # when few ratings are held out.
 PRIOR_SPREAD = 0.7
 ERROR_WEIGHT = 4.0  # of the standardised squared error, beside the log loss
-TYPICAL = np.array([1, 1, 0.5, 0.7, 3, 10, 1])  # `Calibration`'s numbers, as ordered there
+TYPICAL = np.array([1, 1, 0.5, 0.7, 3, 10, 1, 1])  # `Calibration`'s numbers, in order
 NEWCOMERS, NEWCOMER_RATINGS, NEWCOMER_ANSWERS = 600, (0, 1, 2, 3, 5, 8, 13), 4
 
 
@@ -35,14 +35,16 @@ def calibrate(
     histograms = np.concatenate([user.histogram for user in users])
     n_asked = [len(case.asked) for case in cases]
     answers = np.concatenate([case.answers for case in cases])
+    shifts = snapshot.factors.rater_shifts[np.concatenate([case.asked for case in cases])]
     levels = snapshot.scale.level_of(answers)
     given = np.arange(len(levels)) * histograms.shape[1] + levels
 
     def loss(moves: Doubles) -> float:
         calibration = _moved(snapshot.likelihood.cut_points, moves)
         habits = calibration.habits(histograms, rated).repeat(n_asked, axis=0)
+        pulled = scores.mean + shifts * calibration.pull(histograms).astype("f").repeat(n_asked)
         doubted = scores.factor_variance * calibration.doubt(histograms).astype("f").repeat(n_asked)
-        chances = calibration.probabilities(scores._replace(factor_variance=doubted), habits)
+        chances = calibration.probabilities(Moments(pulled, doubted, scores.noise_variance), habits)
         errors = (chances @ snapshot.scale.levels - answers) / snapshot.likelihood.spread
         penalty = ERROR_WEIGHT * errors @ errors + moves @ moves / (2 * PRIOR_SPREAD**2)
         return float(penalty - np.log(chances.take(given)).sum()) / len(levels)

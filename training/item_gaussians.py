@@ -64,4 +64,5 @@ def as_factors(
         prior_precisions=for_each_draw(np.diag(user_precisions)),
         basis=basis,
         projections=for_each_draw(mean_design.T @ basis),
+        rater_shifts=np.zeros(n_items, np.float32),
     )

@@ -1,5 +1,7 @@
 """Default options give a good, honest model on every kind of data."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -28,6 +30,17 @@ def assert_good_and_honest(metrics):
 def test_a_liked_threshold_that_splits_nothing_is_refused(liked_from):
     with pytest.raises(InputError, match="LIKED_FROM"):
         fit(as_ratings(camp_rows()), liked_from=liked_from)
+
+
+def test_a_stranger_is_expected_to_like_an_item_as_its_raters_do():
+    known, _, recommender = films()
+    rows, counts = np.arange(len(known.item_ids), dtype=np.int32), np.bincount(known.items)
+    usual, stranger = np.bincount(known.items, known.values) / counts, recommender.user({})
+    pulled, unpulled = (
+        np.average((recommender.predict(user, rows).rating - usual) ** 2, weights=counts)
+        for user in (stranger, replace(stranger, pull=0))
+    )
+    assert pulled < unpulled
 
 
 def test_on_bell_shaped_ratings():

@@ -1,6 +1,7 @@
 """Runs the chain, and keeps of it what serving needs."""
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from posterior.arrays import Floats, SparseRows
 from posterior.conditional import aligned_zeros, padded
@@ -16,6 +17,7 @@ from training.workers import Workers
 DEFAULT_RANK = 30
 DEFAULT_SWEEPS = 200
 WATCHED_PAIRS = 200
+IMAGINED_RATERS = 5  # average ones, added to each item's
 
 
 class Bpmf:
@@ -55,7 +57,7 @@ class Bpmf:
             "convergence": convergence(np.array(kept.watched_scores)),
             "trace": {"noise_std": [round(value, 4) for value in self.trace]},
         }
-        return Fitted(data.likelihood, kept.factors(), diagnostics)
+        return Fitted(data.likelihood, kept.factors(stage), diagnostics)
 
     def _place(self, stage: Stage) -> Data:
         ratings = stage.ratings
@@ -111,7 +113,7 @@ class Collector:
             self.links[k] = padded(users.prior.link, self.links.shape[2])
             self.precisions[k] = users.prior.precision
 
-    def factors(self) -> Factors:
+    def factors(self, stage: Stage) -> Factors:
         basis = orthonormal(self.range)
         return Factors(
             self.designs,
@@ -123,4 +125,18 @@ class Collector:
             self.precisions,
             basis,
             projections(self.designs, basis),
+            self._rater_shifts(stage),
         )
+
+    def _rater_shifts(self, stage: Stage) -> Floats:
+        """Each item's score under the mean prior of those who rated it, less the average user's."""
+        ratings, (n_items, n_draws, _) = stage.ratings, self.designs.shape
+        rated = (np.ones(len(ratings), np.float32), ratings.items, ratings.by_user().starts)
+        features = stage.user_features[:, : self.links.shape[1]]
+        sums = csr_array(rated, shape=(len(features), n_items)).T @ features
+        raters = sums[:, 1:] / (sums[:, :1] + IMAGINED_RATERS)
+        shifts = np.zeros(n_items, np.float32)
+        for k in range(n_draws):
+            shifts += np.einsum("ij,ij->i", raters @ self.links[k, 1:], self.designs[:, k])
+        shifts /= n_draws
+        return shifts
