@@ -23,7 +23,7 @@ needs_torch = pytest.mark.skipif(not has_torch(), reason="PyTorch is not install
 @pytest.fixture(scope="module")
 def compared(tmp_path_factory):
     """Every model's results, and the report's path."""
-    folder, ratings = tmp_path_factory.mktemp("compare"), generate(200, 60, per_user=45).ratings
+    folder, ratings = tmp_path_factory.mktemp("compare"), generate(600, 60, per_user=45).ratings
     rows = zip(ratings.users, ratings.items, ratings.values.astype(int), strict=True)
     file, report = write_csv(folder / NAME, rows), folder / "report.html"
     arguments = ["compare", str(file), "--output", str(report), "--threads", "1", "--json"]
@@ -39,7 +39,7 @@ def test_every_model_is_scored_on_the_same_ratings_and_learns(compared):
     constant = metrics.pop("popularity")["rmse"]
     for each in metrics.values():
         assert each["rmse"] < 0.92 * constant
-        # Three standard errors, with some 350 ratings held out and as many tested.
+        # Over three standard errors, with some 1,100 ratings held out and as many tested.
         assert each["interval_coverage"] == pytest.approx(each["interval_probability"], abs=0.05)
     assert {name for name in metrics if metrics[name]["ndcg_at_10"] is None} == {"linear", "mlp"}
 

@@ -176,5 +176,5 @@ def test_a_malformed_address_is_refused(address):
 
 def test_without_ray_the_message_names_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "ray", None)
-    with pytest.raises(InputError, match=r"bayesrec\[ray\]"):
+    with pytest.raises(InputError, match=r"pip install \"\.\[ray\]"):
         open_workers(None, "127.0.0.1:1")
