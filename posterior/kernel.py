@@ -20,10 +20,22 @@ from numba import njit
 
 from posterior.arrays import Floats, Indices, Longs
 from posterior.jit import inlined, integer, kernel, reads, writes
-from posterior.simd import LANES, add_multiple, broadcast, dot, inverse_sqrt, load, splat, store
+from posterior.simd import (
+    LANES,
+    TILE,
+    add_multiple,
+    broadcast,
+    dot,
+    empty_tile,
+    inverse_sqrt,
+    load,
+    plus_outer,
+    splat,
+    store,
+    transposed,
+)
 
 CHUNK = 128  # ratings gathered at a time: they stay in the first-level cache
-TILE = 8  # accumulators: enough to hide the latency of a fused multiply-add
 ONE = np.float32(1)
 
 
@@ -81,37 +93,46 @@ def _gather(
 
 
 @inlined
-def _add_gram(gram: Floats, rows: Floats, count: int, dim: int, width: int) -> None:
-    """Add the lower triangle of rowsᵀ rows. Summing each chunk from zero keeps float32 accurate
-    on a row with a million ratings."""
-    for i in range(0, dim + 1, TILE):
-        for j in range(0, i + 1, LANES):
-            a0 = a1 = a2 = a3 = a4 = a5 = a6 = a7 = splat(0)
-            for row in range(count):
-                v, k = load(rows, row * width + j), row * width + i
-                a0, a1 = a0 + broadcast(rows, k) * v, a1 + broadcast(rows, k + 1) * v
-                a2, a3 = a2 + broadcast(rows, k + 2) * v, a3 + broadcast(rows, k + 3) * v
-                a4, a5 = a4 + broadcast(rows, k + 4) * v, a5 + broadcast(rows, k + 5) * v
-                a6, a7 = a6 + broadcast(rows, k + 6) * v, a7 + broadcast(rows, k + 7) * v
-            at = i * width + j
-            for tile_row in (a0, a1, a2, a3, a4, a5, a6, a7):
-                store(gram, at, load(gram, at) + tile_row)
-                at += width
+def _add_two_tiles(
+    gram: Floats, rows: Floats, count: int, width: int, i: int, j: int, down: int, across: int
+) -> None:
+    """Add the tile of rowsᵀ rows at (i, j) and a neighbour, which shares half of its loads."""
+    first = second = empty_tile()
+    for at in range(0, count * width, width):
+        first = plus_outer(first, rows, at + i, load(rows, at + j))
+        second = plus_outer(second, rows, at + i + down, load(rows, at + j + across))
+    for k in range(TILE):
+        here, there = (i + k) * width + j, (i + down + k) * width + j + across
+        store(gram, here, load(gram, here) + first[k])
+        store(gram, there, load(gram, there) + second[k])
 
 
 @inlined
-def _move_to_lane(system: Floats, lane: int, gram: Floats, dim: int, width: int) -> None:
-    """`system` holds the lower triangles of LANES matrices, packed by rows and interleaved."""
-    at = lane
-    for i in range(dim + 1):
-        for k in range(i * width, i * width + i + 1):
-            system[np.uint64(at)] = gram[np.uint64(k)]
-            at += LANES
+def _add_gram(gram: Floats, rows: Floats, count: int, dim: int, width: int) -> None:
+    """Add the lower triangle of rowsᵀ rows. Summing each chunk from zero keeps float32 accurate
+    on a row with a million ratings."""
+    for band in range(0, dim + 1, LANES):
+        for j in range(0, band, 2 * LANES):
+            for i in range(band, min(band + LANES, dim + 1), TILE):
+                _add_two_tiles(gram, rows, count, width, i, j, 0, LANES)
+        if band % (2 * LANES) == 0:  # the square on the diagonal is left over
+            _add_two_tiles(gram, rows, count, width, band, band, TILE, 0)
 
 
 @inlined
 def _row_start(i: int) -> int:
     return i * (i + 1) // 2 * LANES
+
+
+@inlined
+def _interleave(system: Floats, grams: Floats, dim: int, width: int) -> None:
+    """Pack the lower triangles of LANES matrices by rows, each in its own lane. What a row writes
+    past its end, the next one overwrites."""
+    for i in range(dim + 1):
+        for j in range(0, i + 1, LANES):
+            entries = transposed(grams, i * width + j, len(grams) // LANES)
+            for k in range(LANES):
+                store(system, _row_start(i) + (j + k) * LANES, entries[k])
 
 
 @inlined
@@ -210,7 +231,8 @@ def draw(
     """
     n_rows, dim, width = len(noise), noise.shape[1], design.shape[1]
     gathered, gains = _scratch(CHUNK * width), _scratch(short * width)
-    gram, system = _scratch(width * width), _scratch(_row_start(dim + 1))
+    gram_size = width * width + LANES  # a power of two would put them all in one set of the cache
+    grams, system = _scratch(LANES * gram_size), _scratch(_row_start(dim + 1) + LANES * LANES)
     spread, mean, pulled, last_slot = (
         _scratch(width),
         _scratch(width),
@@ -239,8 +261,9 @@ def draw(
                 energy += dot(mean, 0, gathered, n * width, width) ** 2
             squared_errors[row] = energy / row_weights[row]
         else:
-            which = row * own_precision
-            _copy(gram, 0, precisions, which * width * width, width * width)
+            which, gram = row * own_precision, grams[lanes * gram_size :]
+            for i in range(dim + 1):
+                _copy(gram, i * width, precisions, (which * width + i) * width, i + 1)
             _multiply(pulled, 0, precisions, which, prior_means, prior_at, dim)
             add_multiple(gram, dim * width, -ONE, pulled, 0, width)
             gram[dim * width + dim] = dot(pulled, 0, prior_means, prior_at, width)
@@ -250,13 +273,13 @@ def draw(
                     gathered, columns, values, start, size, design, column_roots, root, last_slot
                 )
                 _add_gram(gram, gathered, size, dim, width)
-            _move_to_lane(system, lanes, gram, dim, width)
             for i in range(dim):
                 lane_spreads[np.uint64(i * LANES + lanes)] = noise[row, i]
             lane_rows[lanes] = row
             lanes += 1
 
         if lanes == LANES or (lanes and row == n_rows - 1):
+            _interleave(system, grams, dim, width)
             _factorise(system, dim)
             _back_substitute(system, dim, lane_spreads, lane_means)
             for lane in range(lanes):

@@ -1,8 +1,8 @@
 """A float32 vector type for numba, as wide as the processor's registers.
 
 numba's own vectoriser does not keep a tile of accumulators in registers; with this type the
-kernels do. `load`, `store` and `broadcast` index any contiguous float32 array as if it were
-flat, and check no bounds.
+kernels do. These functions index any contiguous float32 array as if it were flat, and check no
+bounds.
 """
 
 import operator
@@ -19,6 +19,7 @@ from posterior.jit import inlined
 
 _features = config.CPU_FEATURES or binding.get_host_cpu_features().flatten()
 LANES: int = 16 if "+avx512f" in _features else 8
+TILE = LANES // 2  # vectors in a tile: two tiles take half of the registers
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 
 
@@ -28,6 +29,7 @@ class VectorType(types.Type):
 
 
 vector = VectorType()
+tile = types.UniTuple(vector, TILE)
 
 
 @register_model(VectorType)
@@ -36,15 +38,21 @@ class _VectorModel(models.PrimitiveModel):
         super().__init__(manager, numba_type, _VECTOR)
 
 
-def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    array = context.make_array(signature.args[0])(context, builder, args[0])
-    return builder.gep(array.data, [args[1]])
+def _address(context: Any, builder: Any, array_type: Any, array: Any, index: Any) -> Any:
+    return builder.gep(context.make_array(array_type)(context, builder, array).data, [index])
+
+
+def _load(builder: Any, address: Any) -> Any:
+    return builder.load(builder.bitcast(address, _VECTOR.as_pointer()), align=4)
+
+
+def _shuffle(builder: Any, left: Any, right: Any, lanes: list[int]) -> Any:
+    return builder.shuffle_vector(left, right, ir.VectorType(ir.IntType(32), LANES)(lanes))
 
 
 def _in_every_lane(builder: Any, value: Any) -> Any:
     first = builder.insert_element(ir.Constant(_VECTOR, None), value, ir.IntType(32)(0))
-    lane_zero = ir.Constant(ir.VectorType(ir.IntType(32), LANES), None)
-    return builder.shuffle_vector(first, first, lane_zero)
+    return _shuffle(builder, first, first, [0] * LANES)
 
 
 def _call(builder: Any, name: str, returns: Any, args: Any, **options: Any) -> Any:
@@ -56,8 +64,7 @@ def _call(builder: Any, name: str, returns: Any, args: Any, **options: Any) -> A
 @intrinsic
 def load(_: Any, array: Any, index: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        address = _address(context, builder, signature, args)
-        return builder.load(builder.bitcast(address, _VECTOR.as_pointer()), align=4)
+        return _load(builder, _address(context, builder, array, *args))
 
     return vector(array, types.intp), emit
 
@@ -65,7 +72,7 @@ def load(_: Any, array: Any, index: Any) -> Any:
 @intrinsic
 def store(_: Any, array: Any, index: Any, value: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        address = _address(context, builder, signature, args)
+        address = _address(context, builder, array, *args[:2])
         builder.store(args[2], builder.bitcast(address, _VECTOR.as_pointer()), align=4)
         return context.get_dummy_value()
 
@@ -77,7 +84,7 @@ def broadcast(_: Any, array: Any, index: Any) -> Any:
     """`array[index]` in every lane."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return _in_every_lane(builder, builder.load(_address(context, builder, signature, args)))
+        return _in_every_lane(builder, builder.load(_address(context, builder, array, *args)))
 
     return vector(array, types.intp), emit
 
@@ -110,6 +117,49 @@ def inverse_sqrt(_: Any, value: Any) -> Any:
         return builder.fdiv(ir.Constant(_VECTOR, [1.0] * LANES), root)
 
     return vector(vector), emit
+
+
+@intrinsic
+def empty_tile(_: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return context.get_constant_null(tile)
+
+    return tile(), emit
+
+
+@intrinsic
+def plus_outer(_: Any, sums: Any, array: Any, index: Any, value: Any) -> Any:
+    """The tile whose k-th vector is `sums[k] + array[index + k] * value`."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        first, rows = _address(context, builder, array, *args[1:3]), []
+        for k, row in enumerate(cgutils.unpack_tuple(builder, args[0])):
+            factor = _in_every_lane(builder, builder.load(cgutils.gep(builder, first, k)))
+            rows.append(_call(builder, "fmuladd", _VECTOR, [factor, args[3], row]))
+        return context.make_tuple(builder, tile, rows)
+
+    return tile(tile, array, types.intp, vector), emit
+
+
+@intrinsic
+def transposed(_: Any, array: Any, index: Any, stride: Any) -> Any:
+    """The columns of a square whose rows are the LANES vectors at `index`, `stride` apart."""
+    square, half = types.UniTuple(vector, LANES), LANES // 2
+    zipped = [lane + side for lane in range(LANES) for side in (0, LANES)]
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        first, step = _address(context, builder, array, *args[:2]), args[2]
+        offsets = (builder.mul(step, step.type(k)) for k in range(LANES))
+        rows = [_load(builder, builder.gep(first, [offset])) for offset in offsets]
+        for _ in range(half.bit_length()):  # log₂ LANES perfect shuffles make a transposition
+            rows = [
+                _shuffle(builder, upper, lower, lanes)
+                for upper, lower in zip(rows[:half], rows[half:], strict=True)
+                for lanes in (zipped[:LANES], zipped[LANES:])
+            ]
+        return context.make_tuple(builder, square, rows)
+
+    return square(array, types.intp, types.intp), emit
 
 
 def _define(python_operator: Callable[[Any, Any], Any], instruction: str) -> None:
