@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from itertools import repeat
+from statistics import median
 
 from app.settings import Settings
 from app.store.database import Database
@@ -14,6 +15,7 @@ from benchmarks.processes import bayesrec
 from benchmarks.report import table
 
 HEADER = ("Command", "Seconds", "Peak memory, MB")
+ROUNDS = 7  # of an import and its rival in turn, since a shared machine's speed drifts
 Row = Sequence[object]
 
 
@@ -42,11 +44,12 @@ def _offline(data: Dataset) -> Iterator[Row]:
 def _on_database(plan: Plan, data: Dataset, database: str) -> Iterator[Row]:
     judged = (data.name, database) == ("medium", "sqlite")
     with empty(data, database) as deployment:
-        yield "import ratings", *(imported := import_ratings(deployment, data))
+        yield "import ratings", *import_ratings(deployment, data)
         if database == "sqlite":
-            yield "(a bare `executemany` of the same rows)", (bare := _bare_insert(data)), ""
-            if judged:
-                plan.at_most("Import, beside `executemany`", imported.seconds / bare, 3, "×")
+            yield "(a bare `executemany` of the same rows)", _bare_insert(data), ""
+        if judged:
+            ratio = median(_import_beside_bare_insert(data) for _ in range(ROUNDS))
+            plan.at_most("Import, beside `executemany`", ratio, 3, "×")
         yield "import ratings, again", *deployment.run("import", "ratings", data.file)
         yield "import items", *deployment.run("import", "items", data.catalogue)
         yield "train", *deployment.run("train")
@@ -67,6 +70,11 @@ def _on_database(plan: Plan, data: Dataset, database: str) -> Iterator[Row]:
         yield "backup", *deployment.run("backup", backup := deployment.folder / "backup")
         with empty(data, database) as elsewhere:
             yield "restore", *elsewhere.run("restore", backup)
+
+
+def _import_beside_bare_insert(data: Dataset) -> float:
+    with empty(data, "sqlite") as scratch:
+        return import_ratings(scratch, data).seconds / _bare_insert(data)
 
 
 def _bare_insert(data: Dataset) -> float:

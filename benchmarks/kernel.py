@@ -26,6 +26,7 @@ from training.ratings import Ratings
 from training.workers import cut_into_blocks
 
 RANKS = (14, 30, 62, 126)
+ROUNDS = 5  # the peak and the kernel take turns, and the best of each counts
 
 
 def run(plan: Plan) -> None:
@@ -46,24 +47,28 @@ def run(plan: Plan) -> None:
 
 
 def measure(dense: Ratings, sparse: Ratings) -> None:
-    size = 2048
-    left, right, product = np.ones((3, size, size), np.float32)
-    peak = 2 * size**3 / _least_seconds(lambda: np.matmul(left, right, out=product)) / 1e9
+    rounds = [[_peak(), *(_both_sides(dense, rank + 1) for rank in RANKS)] for _ in range(ROUNDS)]
+    peak, least = np.max(rounds, axis=0)[0], np.min(rounds, axis=0)[1:]
     blas = next(
         each.get("architecture") for each in threadpool_info() if each["user_api"] == "blas"
     )
     print(f"### The kernel, with vectors of {32 * LANES} bits")
     print(f"\nNumPy's float32 matrix product ({blas}) reaches {peak:.0f} GFLOP/s on one core.")
 
-    def row(rank: int) -> Sequence[object]:
-        dim, seconds = rank + 1, _both_sides(dense, rank + 1)
-        n_rows = len(dense.user_ids) + len(dense.item_ids)
+    def row(rank: int, seconds: float) -> Sequence[object]:
+        dim, n_rows = rank + 1, len(dense.user_ids) + len(dense.item_ids)
         work = 2 * len(dense) * dim * (dim + 3) + n_rows * (dim**3 / 3 + 3 * dim**2)
         speed = work / seconds / 1e9
         return rank, 1000 * seconds, speed, f"{speed / peak:.0%}", 1000 * _both_sides(sparse, dim)
 
     header = ("Rank", "ml-1m, ms", "GFLOP/s", "Share of the peak", "movietweetings, ms")
-    table(header, map(row, RANKS))
+    table(header, map(row, RANKS, least))
+
+
+def _peak(size: int = 2048) -> float:
+    """In GFLOP/s."""
+    left, right, product = np.ones((3, size, size), np.float32)
+    return 2 * size**3 / _least_seconds(lambda: np.matmul(left, right, out=product)) / 1e9
 
 
 def _both_sides(ratings: Ratings, dim: int) -> float:
