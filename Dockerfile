@@ -1,4 +1,4 @@
-FROM python:3.11-slim-bookworm AS build
+FROM python:3.14-slim-trixie AS build
 ENV PIP_NO_CACHE_DIR=1 PIP_DISABLE_PIP_VERSION_CHECK=1
 WORKDIR /source
 # PyTorch has a layer of its own, which a change to the code does not rebuild.
@@ -8,7 +8,7 @@ RUN python -m venv /opt/bayesrec && sh scripts/install-torch /opt/bayesrec/bin/p
 COPY . .
 RUN /opt/bayesrec/bin/pip install --constraint constraints.txt '.[vabmf]'
 
-FROM python:3.11-slim-bookworm
+FROM python:3.14-slim-trixie
 ENV PATH=/opt/bayesrec/bin:$PATH BAYESREC_DATA_DIR=/data NUMBA_CACHE_DIR=/var/cache/bayesrec
 RUN useradd --uid 10001 --no-log-init --create-home bayesrec \
     && install -d -o bayesrec -g bayesrec -m 700 /data /var/cache/bayesrec

@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 PORT ?= 8000
 WORKERS ?= 1
 BIN := .venv/bin
@@ -29,12 +29,16 @@ lint: .venv/.installed-dev
 # Not every shell expands the ~ in RATINGS=~/ratings.csv.
 path = $(patsubst ~/%,$(HOME)/%,$(1))
 
+.venv/pyvenv.cfg: .python-version
+	@command -v $(PYTHON) >/dev/null || \
+	  { echo "bayesrec needs $(PYTHON). Install it, or give its path: make PYTHON=..." >&2; exit 1; }
+	@$(PYTHON) -m venv --clear .venv
+
 .venv/.installed-dev: EXTRAS = dev ray
-.venv/.installed .venv/.installed-dev: pyproject.toml constraints.txt
+.venv/.installed .venv/.installed-dev: .venv/pyvenv.cfg pyproject.toml constraints.txt
 	@echo "Installing into .venv. The first time, this takes a few minutes."
-	@$(PYTHON) -m venv .venv
 	@scripts/install-torch $(BIN)/pip --no-compile && torch=vabmf || \
-	  echo "No CPU build of PyTorch could be had. Only the models that need it are left out."; \
+	  echo "PyTorch could not be installed. Only the models that need it are left out."; \
 	extras=$$(echo $(EXTRAS) $$torch | tr ' ' ,); \
 	$(BIN)/pip install --quiet --constraint constraints.txt \
 	  --editable ".$${extras:+[$$extras]}"

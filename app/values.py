@@ -20,7 +20,7 @@ _COMPACT_DATE = re.compile(r"(19|20)\d{6}")  # 20240131; as Unix time it would b
 _FORBIDDEN = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 # User id, item id, rating and, if one was given, time.
-Rating = tuple[str, str, float, int | None]
+type Rating = tuple[str, str, float, int | None]
 
 
 class RatingColumns(NamedTuple):

@@ -21,12 +21,12 @@ from training.fit import fit as fit_snapshot
 from training.options import Options
 from training.ratings import Ratings
 
-Table = dict[str, NDArray[Any]]  # columns by name, as `pandas.DataFrame` takes them
+type Table = dict[str, NDArray[Any]]  # columns by name, as `pandas.DataFrame` takes them
 
 
 def fit(
     *data: Any, scale: str | None = None, liked_from: float | None = None, **options: Any
-) -> "Model":
+) -> Model:
     """Train on a data frame, or on arrays of users, items, ratings and perhaps times.
 
     `scale` is such as "0.5:5:0.5", and is inferred if left out. `options` are those of
@@ -37,7 +37,7 @@ def fit(
     return Model(fit_snapshot(ratings, chosen, liked_from=liked_from), ratings, liked_from)
 
 
-def load(folder: str | Path, *data: Any, liked_from: float | None = None) -> "Model":
+def load(folder: str | Path, *data: Any, liked_from: float | None = None) -> Model:
     """Open a snapshot. It holds no users, so to ask about them give their ratings, as to `fit`."""
     snapshot = Snapshot.load(folder)
     snapshot.scale.check_liked_from(liked_from)

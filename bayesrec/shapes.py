@@ -11,7 +11,7 @@ from bayesrec.ids import Id
 
 Strategy = Literal["best", "safe", "explore", "rating"]
 # A user's id, or the ratings, by item, of a visitor who has no account.
-Who = Id | Mapping[str, float] | Mapping[int, float]
+type Who = Id | Mapping[str, float] | Mapping[int, float]
 
 
 class NewRating(TypedDict):

@@ -28,7 +28,7 @@ class ServiceError(Exception):
         return f"{self.status}: {self.detail}"
 
     @classmethod
-    def of(cls, response: httpx.Response) -> "ServiceError":
+    def of(cls, response: httpx.Response) -> ServiceError:
         problem = {"status": response.status_code, "detail": response.reason_phrase}
         if response.headers.get("content-type", "").startswith("application/problem+json"):
             problem |= response.json()

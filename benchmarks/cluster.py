@@ -29,7 +29,7 @@ class Weighed(NamedTuple):
     sizes: Counter[str]
     placed: Placed | None = None
 
-    def place(self, blocks: Sequence[Block]) -> "Weighed":
+    def place(self, blocks: Sequence[Block]) -> Weighed:
         self._weigh("blocks", blocks)
         return self._replace(placed=self.workers.place(blocks))
 

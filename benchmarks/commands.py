@@ -16,7 +16,7 @@ from benchmarks.report import table
 
 HEADER = ("Command", "Seconds", "Peak memory, MB")
 ROUNDS = 7  # of an import and its rival in turn, since a shared machine's speed drifts
-Row = Sequence[object]
+type Row = Sequence[object]
 
 
 def run(plan: Plan) -> None:

@@ -62,7 +62,7 @@ def measure(dense: Ratings, sparse: Ratings) -> None:
         return rank, 1000 * seconds, speed, f"{speed / peak:.0%}", 1000 * _both_sides(sparse, dim)
 
     header = ("Rank", "ml-1m, ms", "GFLOP/s", "Share of the peak", "movietweetings, ms")
-    table(header, map(row, RANKS, least))
+    table(header, map(row, RANKS, least, strict=True))
 
 
 def _peak(size: int = 2048) -> float:

@@ -28,7 +28,7 @@ from training.ratings import Ratings
 from training.splits import Case, cases, split
 
 ASKED, FOLDS, MOST_NEWCOMERS = 10, 5, 400  # the last, of one fold
-Newcomers = tuple[Recommender, list[Case]]
+type Newcomers = tuple[Recommender, list[Case]]
 
 
 def answering(recommender: Recommender, case: Case, asked: Indices) -> UserPosterior:

@@ -19,7 +19,7 @@ from training.workers import threads
 
 HEADER = ("A user with 150 ratings", "Median, ms", "99th percentile, ms")
 RATED, REPEATS = 150, 300
-Row = Sequence[object]
+type Row = Sequence[object]
 
 
 def run(plan: Plan) -> None:

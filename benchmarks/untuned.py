@@ -21,7 +21,7 @@ from benchmarks.processes import Server
 from benchmarks.refresh import spread, write_to_answer
 from benchmarks.report import table
 
-Row = Sequence[object]
+type Row = Sequence[object]
 
 
 def run(plan: Plan) -> None:

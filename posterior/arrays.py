@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 # NumPy's own annotations lose track of precision, so these two differ for the reader alone.
-Floats = NDArray[np.floating[Any]]  # float32
-Doubles = NDArray[np.floating[Any]]  # float64
-Indices = NDArray[np.int32]
-Longs = NDArray[np.int64]
-Mask = NDArray[np.bool_]
+type Floats = NDArray[np.floating[Any]]  # float32
+type Doubles = NDArray[np.floating[Any]]  # float64
+type Indices = NDArray[np.int32]
+type Longs = NDArray[np.int64]
+type Mask = NDArray[np.bool_]
 
 
 class SparseRows(NamedTuple):
@@ -32,7 +32,7 @@ class SparseRows(NamedTuple):
         entries = slice(self.starts[index], self.starts[index + 1])
         return self.columns[entries], self.values[entries]
 
-    def between(self, first: int, stop: int) -> "SparseRows":
+    def between(self, first: int, stop: int) -> SparseRows:
         entries = slice(self.starts[first], self.starts[stop])
         starts = self.starts[first : stop + 1] - self.starts[first]
         return SparseRows(starts, self.columns[entries], self.values[entries])

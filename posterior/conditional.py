@@ -50,7 +50,7 @@ class Precisions(NamedTuple):
     short: int  # a row with fewer ratings than this is drawn by rank-one updates
 
     @classmethod
-    def shared(cls, precision: ArrayLike) -> "Precisions":
+    def shared(cls, precision: ArrayLike) -> Precisions:
         precision = np.asarray(precision, np.float64)
         dim, width = len(precision), width_for(len(precision))
         root = np.linalg.inv(np.linalg.cholesky(precision))
@@ -58,7 +58,7 @@ class Precisions(NamedTuple):
         return cls(matrices[:1], matrices[1:], min(dim // 3 + 1, kernel.CHUNK))
 
     @classmethod
-    def per_row(cls, precisions: ArrayLike) -> "Precisions":
+    def per_row(cls, precisions: ArrayLike) -> Precisions:
         precisions = np.asarray(precisions)
         matrices = padded(precisions, width_for(precisions.shape[-1]), axes=2)
         return cls(matrices, matrices[:0], 0)

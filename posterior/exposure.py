@@ -50,7 +50,7 @@ class FeatureMap:
     most: float
 
     @classmethod
-    def fit(cls, embeddings: Floats, counts: Longs) -> "FeatureMap":
+    def fit(cls, embeddings: Floats, counts: Longs) -> FeatureMap:
         rated = np.flatnonzero(counts)
         rated = rated[:: len(rated) // 100_000 + 1]
         fewest, most = float(np.quantile(counts[rated], 0.05)), float(counts.max())

@@ -13,7 +13,7 @@ class Gaussian:
     precision: Doubles  # (dim, dim)
 
     @classmethod
-    def from_moments(cls, mean: Doubles, covariance: Doubles) -> "Gaussian":
+    def from_moments(cls, mean: Doubles, covariance: Doubles) -> Gaussian:
         precision = np.linalg.inv(covariance)
         return cls(precision @ mean, precision)
 
@@ -25,7 +25,7 @@ class Gaussian:
     def covariance(self) -> Doubles:
         return np.linalg.inv(self.precision)
 
-    def __mul__(self, other: "Gaussian") -> "Gaussian":
+    def __mul__(self, other: Gaussian) -> Gaussian:
         """The product of the two densities, normalised."""
         return Gaussian(self.shift + other.shift, self.precision + other.precision)
 

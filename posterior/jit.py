@@ -9,11 +9,9 @@ numba does not notice an edit to a callee in another file. After changing `simd.
 """
 
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from numba import njit, types
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 integer, real = types.int64, types.float64
 
@@ -28,13 +26,13 @@ def writes(dtype: str, dimensions: int = 1) -> Any:
     return types.Array(getattr(types, dtype), dimensions, "C")
 
 
-def kernel(*arguments: Any) -> Callable[[Function], Function]:
+def kernel[Function: Callable[..., Any]](*arguments: Any) -> Callable[[Function], Function]:
     """Compile a function that Python calls."""
     compile_ = njit([arguments], nogil=True, cache=True, error_model="numpy")
     return cast(Callable[[Function], Function], compile_)
 
 
-def inlined(function: Function) -> Function:
+def inlined[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a helper that only kernels call. It cannot allocate, so it counts no references."""
     compile_ = njit(forceinline=True, _nrt=False, error_model="numpy", no_cpython_wrapper=True)
     return cast(Function, compile_(function))

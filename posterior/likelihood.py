@@ -29,7 +29,7 @@ class Likelihood:
     cut_points: Doubles  # (levels - 1,): the scores at which one level gives way to the next
 
     @classmethod
-    def fit(cls, ratings: Floats, scale: Scale, *, ordinal: bool) -> "Likelihood":
+    def fit(cls, ratings: Floats, scale: Scale, *, ordinal: bool) -> Likelihood:
         """Either kind puts the ratings at about zero mean and unit variance."""
         centre = float(ratings.mean(dtype=np.float64))
         # One imagined deviation keeps the spread positive when all ratings are equal.

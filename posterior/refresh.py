@@ -36,7 +36,7 @@ class UserPosterior:
     doubt: float
     pull: float
 
-    def recalibrated(self, calibration: Calibration) -> "UserPosterior":
+    def recalibrated(self, calibration: Calibration) -> UserPosterior:
         habits, doubt, pull = _calibrated(calibration, self.histogram, self.rated)
         return replace(self, habits=habits, doubt=doubt, pull=pull)
 

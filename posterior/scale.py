@@ -30,7 +30,7 @@ class Scale:
             raise InputError(f"The step of the scale {self} must divide its range.")
 
     @classmethod
-    def parse(cls, text: str) -> "Scale":
+    def parse(cls, text: str) -> Scale:
         try:
             low, high, *step = (float(part) for part in text.split(":", 2))
         except ValueError:
@@ -52,7 +52,7 @@ class Scale:
         steps = (rating - self.low) / self.step
         return math.isfinite(steps) and abs(steps - round(steps)) < TOLERANCE
 
-    def includes(self, other: "Scale") -> bool:
+    def includes(self, other: Scale) -> bool:
         """Whether every rating on `other` is on this scale too."""
         ends = self.contains(other.low) and self.contains(other.high)
         if other.step is None:

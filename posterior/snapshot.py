@@ -102,14 +102,14 @@ class Snapshot:
                 yield part, field.name, getattr(record, field.name)
 
     @classmethod
-    def load(cls, folder: str | Path) -> "Snapshot":
+    def load(cls, folder: str | Path) -> Snapshot:
         try:
             return cls._read(Path(folder))
         except (OSError, ValueError, KeyError, TypeError) as error:
             raise SnapshotError(f"Cannot load the snapshot {folder}: {error}") from error
 
     @classmethod
-    def _read(cls, folder: Path) -> "Snapshot":
+    def _read(cls, folder: Path) -> Snapshot:
         manifest = json.loads((folder / MANIFEST).read_bytes())
         if manifest["format"] > FORMAT:
             raise ValueError(

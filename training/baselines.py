@@ -29,7 +29,7 @@ class BiasModel(NamedTuple):
     scale: Scale
 
     @classmethod
-    def fit(cls, ratings: Ratings, rounds: int = 10) -> "BiasModel":
+    def fit(cls, ratings: Ratings, rounds: int = 10) -> BiasModel:
         mean = float(ratings.values.mean(dtype=np.float64))
         residuals = ratings.values - np.float32(mean)
         floor = 1e-6 * (ratings.scale.high - ratings.scale.low) ** 2

@@ -23,7 +23,7 @@ from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 from threadpoolctl import threadpool_limits
 
 from posterior.errors import InputError
-from training.workers import Block, Result, Step, threads
+from training.workers import Block, threads
 
 log = logging.getLogger(__name__)
 
@@ -49,7 +49,9 @@ class Keeper:
         """Copied, or the block would stay pinned in Ray's object store, which the steps need."""
         self.shards.setdefault(key, []).append(copy.deepcopy(block))
 
-    def run(self, key: int, work: Callable[[Block, Step], Result], step: Step) -> list[Result]:
+    def run[Step, Result](
+        self, key: int, work: Callable[[Block, Step], Result], step: Step
+    ) -> list[Result]:
         return self.threads.place(self.shards[key]).map(work, step)
 
 
@@ -65,7 +67,7 @@ class Cluster:
         self.placed: WeakSet[Shards] = WeakSet()
         self.keys = count()
 
-    def place(self, blocks: Sequence[Block]) -> "Shards":
+    def place(self, blocks: Sequence[Block]) -> Shards:
         self.placed.add(shards := Shards(self, next(self.keys), blocks))
         return shards
 
@@ -115,7 +117,7 @@ class Shards:
         self.cluster, self.key, self.blocks = cluster, key, blocks
         self.holders: list[Any] | None = None
 
-    def map(self, work: Callable[[Block, Step], Result], step: Step) -> list[Result]:
+    def map[Step, Result](self, work: Callable[[Block, Step], Result], step: Step) -> list[Result]:
         for attempt in range(ATTEMPTS):
             if attempt:
                 self.cluster.recruit()
@@ -128,7 +130,7 @@ class Shards:
             f"Its nodes may be short of memory. {loss}"
         )
 
-    def _map(self, work: Callable[[Block, Step], Result], step: Step) -> list[Result]:
+    def _map[Step, Result](self, work: Callable[[Block, Step], Result], step: Step) -> list[Result]:
         if self.holders is None:
             self.holders = self._deal()
         sent = ray.put(step) if len(self.holders) > 1 else step

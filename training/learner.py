@@ -9,7 +9,7 @@ from posterior.likelihood import Likelihood
 from training.ratings import Ratings
 
 DRAWS = 16  # of the item side, that a snapshot keeps
-Progress = Callable[[float], None]  # told the share done; it may raise to stop the work
+type Progress = Callable[[float], None]  # told the share done; it may raise to stop the work
 
 
 class Stage(NamedTuple):

@@ -11,7 +11,7 @@ from posterior.scale import Scale
 
 LIST_LENGTH = 10
 BINS = 10
-Metrics = dict[str, Any]
+type Metrics = dict[str, Any]
 
 
 def prediction_metrics(

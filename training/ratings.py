@@ -15,7 +15,7 @@ from posterior.errors import InputError
 from posterior.scale import Scale, infer_scale
 
 # User ids, item ids, ratings and, if there are any, times in any one unit.
-Columns = tuple[Iterable[str], Iterable[str], ArrayLike, ArrayLike | None]
+type Columns = tuple[Iterable[str], Iterable[str], ArrayLike, ArrayLike | None]
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Ratings:
     scale: Scale
 
     @classmethod
-    def from_columns(cls, chunks: Iterable[Columns], scale: Scale | None = None) -> "Ratings":
+    def from_columns(cls, chunks: Iterable[Columns], scale: Scale | None = None) -> Ratings:
         """Gather chunks of columns. Of a repeated pair the latest wins, then the later row."""
         user_numbers: dict[str, int] = defaultdict(count().__next__)
         item_numbers: dict[str, int] = defaultdict(count().__next__)
@@ -71,13 +71,13 @@ class Ratings:
     def __len__(self) -> int:
         return len(self.values)
 
-    def select(self, keep: Mask | Longs) -> "Ratings":
+    def select(self, keep: Mask | Longs) -> Ratings:
         """Some of the ratings. Users and items keep their numbers."""
         times = None if self.times is None else self.times[keep]
         users, items, values = self.users[keep], self.items[keep], self.values[keep]
         return replace(self, users=users, items=items, values=values, times=times)
 
-    def compact(self) -> "Ratings":
+    def compact(self) -> Ratings:
         """Renumbered, without the users and items that have no rating here."""
         users, user_rows = np.unique(self.users, return_inverse=True)
         items, item_rows = np.unique(self.items, return_inverse=True)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-Settings = tuple[float, ...]
+type Settings = tuple[float, ...]
 MOST_STEPS = 8  # along one setting
 
 

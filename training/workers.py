@@ -12,16 +12,13 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from importlib.util import find_spec
 from itertools import pairwise
 from pathlib import Path
-from typing import NamedTuple, Protocol, TypeVar
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from posterior.arrays import Floats, SparseRows
 from posterior.errors import InputError
-
-Step = TypeVar("Step")
-Result = TypeVar("Result")
 
 ROW_COST = 50  # factorising a row takes about as long as adding this many ratings to it
 BLOCK_COST = 200_000  # about two milliseconds: long enough to hide Python's share
@@ -37,7 +34,7 @@ class Block(NamedTuple):
 class Placed(Protocol):
     """Blocks that have been handed to workers."""
 
-    def map(self, work: Callable[[Block, Step], Result], step: Step) -> list[Result]:
+    def map[Step, Result](self, work: Callable[[Block, Step], Result], step: Step) -> list[Result]:
         """Run a pure function on every block. Results come in the order of the blocks."""
 
 
@@ -64,10 +61,10 @@ class Threads(NamedTuple):
     pool: ThreadPoolExecutor
     blocks: Sequence[Block] = ()
 
-    def place(self, blocks: Sequence[Block]) -> "Threads":
+    def place(self, blocks: Sequence[Block]) -> Threads:
         return Threads(self.pool, blocks)
 
-    def map(self, work: Callable[[Block, Step], Result], step: Step) -> list[Result]:
+    def map[Step, Result](self, work: Callable[[Block, Step], Result], step: Step) -> list[Result]:
         if len(self.blocks) == 1:
             return [work(self.blocks[0], step)]
         return list(self.pool.map(lambda block: work(block, step), self.blocks))
@@ -95,7 +92,7 @@ def open_workers(count: int | None, ray_address: str | None) -> AbstractContextM
 
 def usable_cpus(cgroup: Path = Path("/sys/fs/cgroup")) -> int:
     """The processors that this process may use, within a container's quota."""
-    cpus = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    cpus = os.process_cpu_count() or 1
     for files in (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"]):
         with suppress(OSError, ValueError):  # not this version of cgroups, or "max"
             quota, period = map(

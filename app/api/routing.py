@@ -17,7 +17,7 @@ from app.keys import Role
 from app.serving.service import Service
 from posterior.errors import InputError
 
-Handler = Callable[[Request], Coroutine[Any, Any, Response]]
+type Handler = Callable[[Request], Coroutine[Any, Any, Response]]
 
 
 class RawPath:

@@ -16,7 +16,7 @@ class Commands(click.Group):
         """What the user can mend gets a message, not a traceback."""
         try:
             return super().invoke(ctx)
-        except (BrokenPipeError, click.ClickException, click.exceptions.Exit):
+        except BrokenPipeError, click.ClickException, click.exceptions.Exit:
             raise
         except (InputError, RefusalError, OSError) as error:
             raise click.ClickException(str(error)) from error

@@ -10,8 +10,8 @@ import click
 
 from training.options import MODELS, OBJECTIVES, Options
 
-Command = Callable[..., None]
-Decorator = Callable[[Command], Command]
+type Command = Callable[..., None]
+type Decorator = Callable[[Command], Command]
 
 EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")

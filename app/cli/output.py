@@ -22,7 +22,9 @@ def print_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None
     cells = [list(header), *([_cell(value) for value in row] for row in rows)]
     first, *others = (max(map(len, column)) for column in zip(*cells, strict=True))
     for name, *values in cells:
-        click.echo("  ".join([name.ljust(first), *map(str.rjust, values, others)]).rstrip())
+        click.echo(
+            "  ".join([name.ljust(first), *map(str.rjust, values, others, strict=True)]).rstrip()
+        )
 
 
 def _cell(value: object) -> str:

@@ -64,7 +64,7 @@ def run(listener: socket.socket, workers: int, log_requests: bool) -> None:
         raise NotReadyError("A worker could not start. The log above says why.")
 
 
-def worker() -> "FastAPI":
+def worker() -> FastAPI:
     """If its supervisor is killed, a worker stops too, so that a new server can have the port."""
     from app.api.application import create
 

@@ -22,7 +22,7 @@ class Split:
         if self.test_file and self.split_by:
             raise click.UsageError("Give --test or --split, not both.")
 
-    def load(self, file: Path, layout: Layout, seed: int) -> "tuple[Ratings, Ratings]":
+    def load(self, file: Path, layout: Layout, seed: int) -> tuple[Ratings, Ratings]:
         from app.files.ratings import load_ratings
         from training.splits import split
 

@@ -17,7 +17,7 @@ from app.files.layout import Layout
 from app.files.rows import CHUNK, ELEMENT, Rows, Sheet, Unreadable, as_text, chunked
 from posterior.errors import InputError
 
-Progress = Callable[[float], None]
+type Progress = Callable[[float], None]
 MOST_KEYS = 1_000
 _JSON = json.JSONDecoder(parse_int=str)  # an id may have any number of digits
 _JSON_START = re.compile(r'([#/`].*\n)*\{\s*"')
@@ -96,7 +96,7 @@ def _json_object(line: str) -> Any:
     """A dict, or else the row that stands for this line."""
     try:
         record = _JSON.decode(line)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         record = None
     if isinstance(record, dict):
         return record
@@ -140,7 +140,7 @@ def _workbook(path: Path) -> Iterator[Any]:
     with path.open("rb") as file:
         try:
             yield load_workbook(file, read_only=True, data_only=True)
-        except (BadZipFile, KeyError, OSError, SyntaxError, zlib.error):
+        except BadZipFile, KeyError, OSError, SyntaxError, zlib.error:
             raise InputError(
                 "It is not a sound .xlsx workbook. Unpack a zip archive first, and save any other "
                 "kind of spreadsheet as .xlsx or CSV."

@@ -1,7 +1,7 @@
 """What every format is read into: rows of text, with the lines that they came from."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import batched
 from typing import Any, NamedTuple
 
 CHUNK = 500  # rows; with more alive at once, garbage collection doubles the time of reading
@@ -31,8 +31,7 @@ class Unreadable(list[str]):
 
 
 def chunked(numbered: Iterable[tuple[int, list[str]]]) -> Iterator[Rows]:
-    numbered = iter(numbered)
-    while chunk := list(islice(numbered, CHUNK)):
+    for chunk in batched(numbered, CHUNK, strict=False):
         yield Rows([line for line, _ in chunk], [cells for _, cells in chunk])
 
 

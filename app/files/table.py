@@ -15,7 +15,7 @@ from posterior.errors import InputError
 MOST_KEPT, MOST_SHOWN = 1_000, 10
 
 # Turns a column's cells into values, or raises InputError. A column at a time is the quick way.
-Parser = Callable[[Sequence[str]], Sequence[Any]]
+type Parser = Callable[[Sequence[str]], Sequence[Any]]
 
 
 class AmbiguousError(InputError):

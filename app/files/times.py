@@ -68,7 +68,7 @@ class Times:
                 moment = from_datetime(self._from_words(cell))
         except AmbiguousError:
             raise
-        except (ValueError, OverflowError):
+        except ValueError, OverflowError:
             raise InputError(
                 f"{cell!r:.60} is not a date or time in a known form; see --date-format"
             ) from None

@@ -5,7 +5,7 @@ import os
 import uuid
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import islice
+from itertools import batched
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -27,11 +27,11 @@ def write_table(path: Path, schema: Any, rows: Iterable[Sequence[Any]]) -> int:
         raise InputError(f"The name {path} must end in one of {', '.join(writers)}.")
     if not path.parent.is_dir():
         raise InputError(f"There is no folder {path.parent}.")
-    count, rows = 0, iter(rows)
+    count = 0
 
     def batches() -> Iterator[Any]:
         nonlocal count
-        while chunk := list(islice(rows, CELLS_PER_BATCH // len(schema))):
+        for chunk in batched(rows, CELLS_PER_BATCH // len(schema), strict=False):
             count += len(chunk)
             yield pa.record_batch(list(zip(*chunk, strict=True)), schema=schema)
 

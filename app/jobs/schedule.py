@@ -73,7 +73,7 @@ class Schedule:
             files = {(path, (s := path.stat()).st_size, s.st_ctime_ns) for path in folder.iterdir()}
             if not files or files != self._sound:
                 Snapshot.load(folder)
-        except (OSError, SnapshotError):
+        except OSError, SnapshotError:
             return True
         self._sound = files
         return False

@@ -13,7 +13,7 @@ from training.metrics import Metrics
 FEWEST_IN_POINT = 20  # a share of fewer ratings than this is mostly chance
 QUICKEST = 0.01  # seconds
 
-Points = Iterable[tuple[float, float]]
+type Points = Iterable[tuple[float, float]]
 
 
 class Figure(NamedTuple):

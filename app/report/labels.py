@@ -7,7 +7,7 @@ LETTER_WIDTH, LINE_HEIGHT = 7, 13
 CLEARANCE = 7  # around a point's centre
 FURTHEST = 6  # lines above or below a point
 
-Point = tuple[float, float]
+type Point = tuple[float, float]
 
 
 class Box(NamedTuple):
@@ -17,15 +17,15 @@ class Box(NamedTuple):
     bottom: float
 
     @classmethod
-    def around(cls, centre: Point, half_width: float, half_height: float) -> "Box":
+    def around(cls, centre: Point, half_width: float, half_height: float) -> Box:
         x, y = centre
         return cls(x - half_width, y - half_height, x + half_width, y + half_height)
 
-    def meets(self, other: "Box") -> bool:
+    def meets(self, other: Box) -> bool:
         across = self.left < other.right and other.left < self.right
         return across and self.top < other.bottom and other.top < self.bottom
 
-    def holds(self, other: "Box") -> bool:
+    def holds(self, other: Box) -> bool:
         across = self.left <= other.left and other.right <= self.right
         return across and self.top <= other.top and other.bottom <= self.bottom
 

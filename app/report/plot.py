@@ -25,7 +25,7 @@ class Axis(NamedTuple):
     ticks: dict[float, str]
 
     @classmethod
-    def around(cls, label: str, values: Sequence[float]) -> "Axis":
+    def around(cls, label: str, values: Sequence[float]) -> Axis:
         """From one round number to another, in at most about six steps."""
         low, high = min(values), max(values)
         least_step = max(high - low, 0.01 * abs(high), 1e-6) / 6
@@ -37,13 +37,13 @@ class Axis(NamedTuple):
         return cls(label, ticks[0], ticks[-1], {tick: f"{tick:.{decimals}f}" for tick in ticks})
 
     @classmethod
-    def of_powers(cls, label: str, exponents: Sequence[float]) -> "Axis":
+    def of_powers(cls, label: str, exponents: Sequence[float]) -> Axis:
         """For values that are logarithms to base 10."""
         low, high = math.floor(min(exponents)), math.floor(max(exponents)) + 1
         return cls(label, low, high, {n: f"{10.0**n:g}" for n in range(low, high + 1)})
 
     @classmethod
-    def of_groups(cls, label: str, names: Sequence[str]) -> "Axis":
+    def of_groups(cls, label: str, names: Sequence[str]) -> Axis:
         """For values that are positions in `names`."""
         return cls(label, -0.4, len(names) - 0.6, dict(enumerate(names)))
 

@@ -31,12 +31,12 @@ class Catalogue:
     shelves: dict[str, Indices] = field(default_factory=dict)  # the slots in each category
 
     @classmethod
-    def empty(cls, model: Model) -> "Catalogue":
+    def empty(cls, model: Model) -> Catalogue:
         snapshot = model.recommender.snapshot
         shown = np.ones(snapshot.unseen_item, np.bool_)
         return cls(model, 0, snapshot.item_ids.copy(), snapshot.item_index.copy(), shown)
 
-    def updated(self, revision: int, changes: Iterable[Item]) -> "Catalogue":
+    def updated(self, revision: int, changes: Iterable[Item]) -> Catalogue:
         changed, shows = [], []
         arrivals: dict[str, list[int]] = defaultdict(list)  # has every category that is touched
         for item in changes:

@@ -7,7 +7,7 @@ from app.serving.service import Service, View
 from app.store import ratings, state
 from posterior.recommender import DEFAULT_LEVEL
 
-Json = dict[str, Any]
+type Json = dict[str, Any]
 
 _BASIS = (("personal", "new_item"), ("new_user", "new_user_and_item"))
 

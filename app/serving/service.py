@@ -8,7 +8,7 @@ replayed after a swap, a rollback or a restart.
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from anyio import CapacityLimiter, Semaphore, to_thread
 
@@ -26,8 +26,6 @@ from app.store.heads import open_heads
 
 MOST_WRITING = 16  # of 40 threads: writes that wait for a lock must leave some for reads
 MOST_COMPUTING = 2  # in each queue: more threads would only fight for the GIL
-
-Result = TypeVar("Result")
 
 
 class View(NamedTuple):
@@ -69,7 +67,7 @@ class Service:
                 return View(model, catalogue, user_id, user)
         return await to_thread.run_sync(self._view_at, head, user_id, limiter=self._refreshing)
 
-    async def compute(self, work: Callable[[], Result]) -> Result:
+    async def compute[Result](self, work: Callable[[], Result]) -> Result:
         """Off the event loop, for work that keeps a processor busy."""
         return await to_thread.run_sync(work, limiter=self._computing)
 

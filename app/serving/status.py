@@ -27,7 +27,7 @@ class LiveAccuracy(BaseModel):
     interval_probability: float = Field(description="The share that the intervals promised")
 
     @classmethod
-    def of(cls, scores: live_scores.Scores) -> "LiveAccuracy":
+    def of(cls, scores: live_scores.Scores) -> LiveAccuracy:
         return cls(
             ratings=scores.ratings,
             rmse=math.sqrt(scores.squared_error / scores.ratings),

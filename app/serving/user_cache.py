@@ -17,7 +17,7 @@ class User(NamedTuple):
     unseen_rated: tuple[str, ...]  # what they rated that the model does not know
 
     @classmethod
-    def of(cls, model: Model, rated: Mapping[str, float]) -> "User":
+    def of(cls, model: Model, rated: Mapping[str, float]) -> User:
         posterior, known = model.recommender.user(rated), model.recommender.snapshot.item_index
         all_known = len(posterior.items) == len(rated)
         return cls(

@@ -35,7 +35,7 @@ def engine_for(settings: Settings) -> Engine:
         return _sqlite(URL.create("sqlite", database=str(settings.data_dir / SQLITE_FILE)))
     try:
         url = make_url(settings.database_url)
-    except (ArgumentError, ValueError):  # their messages may quote the password
+    except ArgumentError, ValueError:  # their messages may quote the password
         raise InputError(BAD_URL) from None
     if url.get_backend_name() == "sqlite" and url.database not in (None, "", ":memory:"):
         return _sqlite(url.set(drivername="sqlite"))

@@ -5,6 +5,7 @@ import secrets
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
+from itertools import batched
 from typing import Any
 
 import orjson
@@ -19,7 +20,7 @@ STRIPES = 16
 IDS_OF_A_QUERY = 5_000
 CHUNK = 500  # rows; with more alive at once, garbage collection slows whoever transposes them
 _RATED = "(SELECT count(*) FROM ratings WHERE user_id = wanted.value ->> 0)"
-Pair = tuple[str, str]
+type Pair = tuple[str, str]
 
 # Every write runs these. Both databases read them alike, and building them costs more than running.
 _PUT = text(
@@ -109,9 +110,8 @@ def touch(connection: Connection, user_ids: Iterable[str]) -> None:
 def revisions(connection: Connection, user_ids: list[str]) -> dict[str, int]:
     """Of those who have ever rated, and have not been erased."""
     found: dict[str, int] = {}
-    for start in range(0, len(user_ids), IDS_OF_A_QUERY):
-        asked = users.c.user_id.in_(user_ids[start : start + IDS_OF_A_QUERY])
-        query = select(users.c.user_id, users.c.revision).where(asked)
+    for asked in batched(user_ids, IDS_OF_A_QUERY, strict=False):
+        query = select(users.c.user_id, users.c.revision).where(users.c.user_id.in_(asked))
         found.update(connection.execute(query).all())
     return found
 

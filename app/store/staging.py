@@ -14,7 +14,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from enum import IntEnum
-from itertools import chain, compress, groupby, islice, pairwise
+from itertools import batched, chain, compress, groupby, pairwise
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import Any
@@ -102,7 +102,7 @@ _COPY = f"""
 @contextmanager
 def staging(
     database: Database, folder: Path, untimed: int | None, restore_erased: bool = False
-) -> Iterator["Staging"]:
+) -> Iterator[Staging]:
     """Nothing is stored unless `commit` is called. SQLite's temporary file goes in `folder`.
 
     Rows whose time is `untimed` had none of their own, and yield to ratings made over HTTP.
@@ -151,8 +151,7 @@ class Staging:
         outcomes.update(dict(zip(Outcome, self._run(_COUNT_NOT_ADDED).one(), strict=True)))
         outcomes[Outcome.ADDED] = pairs - outcomes.total()
         if outcomes.pop(Outcome.REPEATED, 0):
-            winners = self._replay_repeats()
-            while chunk := list(islice(winners, 10 * ROWS_PER_INSERT)):
+            for chunk in batched(self._replay_repeats(), 10 * ROWS_PER_INSERT, strict=False):
                 self._fill("merged", list(zip(*chunk, strict=True)))
         self._run(_RATERS)
         ratings.refuse_too_many(self._run(_TOO_MANY, most=limits.RATINGS_PER_USER).scalar())

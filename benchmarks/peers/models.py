@@ -15,8 +15,8 @@ import numpy as np
 from scipy import sparse
 
 Task = SimpleNamespace
-Answers = dict[str, Any]
-Scorer = Callable[[Any], Any]  # user numbers → (users, items) scores
+type Answers = dict[str, Any]
+type Scorer = Callable[[Any], Any]  # user numbers → (users, items) scores
 
 SWEEPS, BURN_IN, RANK, THREADS = 200, 40, 30, 2
 

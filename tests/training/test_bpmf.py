@@ -51,7 +51,7 @@ def test_one_seed_gives_one_model_at_any_thread_count():
     ],
 )
 def test_threads_respect_a_containers_quota(tmp_path, monkeypatch, files, limited):
-    monkeypatch.setattr("os.sched_getaffinity", lambda _: range(64), raising=False)
+    monkeypatch.setattr("os.process_cpu_count", lambda: 64)
     (tmp_path / "cpu").mkdir()
     for name, text in files.items():
         (tmp_path / name).write_text(text)

@@ -54,7 +54,7 @@ class Rows(NamedTuple):
     n_ratings: int
 
     @classmethod
-    def place(cls, workers: Workers, encoded: SparseRows, features: Floats) -> "Rows":
+    def place(cls, workers: Workers, encoded: SparseRows, features: Floats) -> Rows:
         blocks = cut_into_blocks(encoded, features)
         sums = np.sum([(f := block.features.astype(float)).T @ f for block in blocks], axis=0)
         return cls(workers.place(blocks), sums, encoded.n_rows, len(encoded.values))

@@ -24,7 +24,7 @@ class Batch(NamedTuple):
     raters: Tensor  # the users, in that order
 
     @classmethod
-    def of(cls, ratings: Ratings, device: torch.device) -> "Batch":
+    def of(cls, ratings: Ratings, device: torch.device) -> Batch:
         shape = (len(ratings.user_ids), len(ratings.item_ids) + 1)
         starts, items, values = ratings.by_user()
         order = ratings.items.argsort(kind="stable")
@@ -45,7 +45,7 @@ class Batch(NamedTuple):
 
     def dots(self, users: Tensor, items: Tensor) -> Tensor:
         """users[i] · items[j] for each rated pair (i, j)."""
-        dots: Tensor = _Dots.apply(users, items, self)  # type: ignore[no-untyped-call]
+        dots: Tensor = _Dots.apply(users, items, self)
         return dots
 
 

@@ -21,7 +21,7 @@ class Counts(NamedTuple):
     items: Tensor
 
     @classmethod
-    def of(cls, ratings: Ratings, device: torch.device | str) -> "Counts":
+    def of(cls, ratings: Ratings, device: torch.device | str) -> Counts:
         users = np.bincount(ratings.users, minlength=len(ratings.user_ids))
         items = np.bincount(ratings.items, minlength=len(ratings.item_ids) + 1)
         return cls(*(torch.tensor(n, dtype=torch.float32, device=device) for n in (users, items)))

@@ -30,7 +30,7 @@ class Objective:
     temperature: float | None = 0.6  # None: every term has the weight 1
     without: frozenset[str] = frozenset()  # terms that are logged, but left out of the sum
 
-    def stricter(self) -> "Objective":
+    def stricter(self) -> Objective:
         """The next on a path from too little regularisation to too much."""
         if self.temperature is None:
             return replace(self, tau=self.tau * 1.5)

@@ -40,7 +40,7 @@ class Item(Named):
     hidden: bool
 
     @classmethod
-    def of(cls, item: items.Item) -> "Item":
+    def of(cls, item: items.Item) -> Item:
         return cls.model_validate(item, from_attributes=True)
 
 

@@ -39,7 +39,7 @@ class Job(BaseModel):
     finished_at: datetime | None
 
     @classmethod
-    def of(cls, job: jobs.Job) -> "Job":
+    def of(cls, job: jobs.Job) -> Job:
         finished_at = job.finished_at and as_datetime(job.finished_at)
         times = {"created_at": as_datetime(job.created_at), "finished_at": finished_at}
         return cls.model_validate(job._asdict() | times)

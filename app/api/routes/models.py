@@ -30,7 +30,7 @@ class TrainedModel(BaseModel):
     diagnostics: dict[str, Any]
 
     @classmethod
-    def of(cls, record: models.ModelRecord) -> "TrainedModel":
+    def of(cls, record: models.ModelRecord) -> TrainedModel:
         created_at = as_datetime(record.created_at)
         return cls(
             version=record.version,

@@ -88,7 +88,7 @@ def import_items_file(
     _show(report, [summary], as_json, dry_run)
 
 
-def _open(settings: "Settings") -> "Database":
+def _open(settings: Settings) -> Database:
     from app.cli.data_folder import missing_database
     from app.store.database import Database
 
@@ -97,7 +97,7 @@ def _open(settings: "Settings") -> "Database":
     return Database(settings)
 
 
-def _show(report: "Report", lines: list[str], as_json: bool, dry_run: bool) -> None:
+def _show(report: Report, lines: list[str], as_json: bool, dry_run: bool) -> None:
     """A dry run counts as the real one would, and fails where the real one would."""
     columns, rejections = report.table.columns, report.table.rejections
     labels = {role: columns.label(role) for role in columns.positions}
