@@ -13,7 +13,7 @@ from benchmarks.datasets import Dataset
 from benchmarks.local_cluster import local_cluster
 from benchmarks.plan import Plan
 from benchmarks.report import table
-from training.workers import Block, Placed, Result, Step, Workers, open_workers, threads
+from training.workers import Block, Placed, Workers, open_workers, threads
 
 COUNTED_SWEEPS = 10
 HEADER = (
@@ -33,7 +33,7 @@ class Weighed(NamedTuple):
         self._weigh("blocks", blocks)
         return self._replace(placed=self.workers.place(blocks))
 
-    def map(self, work: Callable[[Block, Step], Result], step: Step) -> list[Result]:
+    def map[Step, Result](self, work: Callable[[Block, Step], Result], step: Step) -> list[Result]:
         assert self.placed is not None
         self._weigh("steps", step)
         self._weigh("results", results := self.placed.map(work, step))
