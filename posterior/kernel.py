@@ -30,12 +30,15 @@ from posterior.simd import (
     inverse_sqrt,
     load,
     plus_outer,
+    prefetch,
     splat,
     store,
     transposed,
 )
 
 CHUNK = 128  # ratings gathered at a time: they stay in the first-level cache
+LINE = 16  # numbers in a cache line
+CACHED = 2**20  # numbers: a larger design comes from memory, and is worth asking for ahead
 ONE = np.float32(1)
 
 
@@ -90,6 +93,10 @@ def _gather(
             j = np.int64(columns[np.uint64(first + n)])
             entry = load(design, j * width + k) - broadcast(values, first + n) * slot
             store(gathered, n * width + k, entry * (broadcast(column_roots, j) * splat(row_root)))
+    if design.size > CACHED:  # the next ones arrive while these are worked on
+        for n in range(first + count, min(first + 2 * count, len(columns))):
+            for k in range(0, width, LINE):
+                prefetch(design, np.int64(columns[np.uint64(n)]) * width + k)
 
 
 @inlined

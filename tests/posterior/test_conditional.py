@@ -13,6 +13,7 @@ from numpy.testing import assert_allclose
 from posterior.arrays import SparseRows
 from posterior.conditional import Precisions, draw_rows, padded, width_for
 from posterior.gaussian import row_conditional
+from posterior.kernel import CACHED
 
 N_COLUMNS = 300
 
@@ -91,6 +92,14 @@ def test_a_row_with_a_million_ratings_stays_accurate(rng):
         twin.covariance.diagonal().min()
     )
     assert_allclose(squared_errors[0], problem.squared_error(0, draws[0]), rtol=1e-4)
+
+
+def test_a_design_too_large_for_the_cache_gives_the_same_draws(rng):
+    problem, noise = Problem(rng, 31, [0, 300, 2, 129, 5]), rng.standard_normal((5, 31), "f")
+    expected = problem.draw(noise)
+    problem.design = np.pad(problem.design, [(0, CACHED // 32), (0, 0)])
+    for actual, wanted in zip(problem.draw(noise), expected, strict=True):
+        assert (actual == wanted).all()
 
 
 def test_a_precision_that_is_not_positive_is_an_error_and_not_a_nan(rng):
