@@ -1,7 +1,7 @@
 """Each command from a cold start, with its peak memory."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import closing
 from itertools import repeat
 from statistics import median
@@ -12,11 +12,10 @@ from benchmarks.datasets import Dataset
 from benchmarks.deployment import empty, import_ratings
 from benchmarks.plan import Plan
 from benchmarks.processes import bayesrec
-from benchmarks.report import table
+from benchmarks.report import Row, table
 
 HEADER = ("Command", "Seconds", "Peak memory, MB")
 ROUNDS = 7  # of an import and its rival in turn, since a shared machine's speed drifts
-type Row = Sequence[object]
 
 
 def run(plan: Plan) -> None:

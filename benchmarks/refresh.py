@@ -12,14 +12,13 @@ from benchmarks.deployment import filled, snapshot
 from benchmarks.load import milliseconds
 from benchmarks.plan import Plan
 from benchmarks.processes import KEY, Server
-from benchmarks.report import table
+from benchmarks.report import Row, table
 from posterior.recommender import Recommender
 from posterior.snapshot import Snapshot
 from training.workers import threads
 
 HEADER = ("A user with 150 ratings", "Median, ms", "99th percentile, ms")
 RATED, REPEATS = 150, 300
-type Row = Sequence[object]
 
 
 def run(plan: Plan) -> None:

@@ -8,8 +8,10 @@ from llvmlite.binding import get_host_cpu_features, get_host_cpu_name
 
 from training.workers import usable_cpus
 
+type Row = Sequence[object]
 
-def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+
+def table(header: Sequence[str], rows: Iterable[Row]) -> None:
     """Print a table. Rows from a generator appear as they are measured."""
     print()
     _line(header)
@@ -35,6 +37,6 @@ def hardware() -> str:
     )
 
 
-def _line(cells: Sequence[object]) -> None:
+def _line(cells: Row) -> None:
     texts = (figure(cell) if isinstance(cell, float) else str(cell) for cell in cells)
     print(f"| {' | '.join(texts)} |", flush=True)

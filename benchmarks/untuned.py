@@ -1,7 +1,7 @@
 """Inputs and moments that nothing was tuned for."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from itertools import cycle, islice
 
@@ -19,9 +19,7 @@ from benchmarks.load import Request, milliseconds, top_tens, under_load
 from benchmarks.plan import Plan
 from benchmarks.processes import Server
 from benchmarks.refresh import spread, write_to_answer
-from benchmarks.report import table
-
-type Row = Sequence[object]
+from benchmarks.report import Row, table
 
 
 def run(plan: Plan) -> None:

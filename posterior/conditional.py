@@ -29,7 +29,7 @@ def width_for(dim: int) -> int:
 def aligned_zeros(*shape: int) -> Floats:
     """Zeros that start on a cache line, so that no vector load straddles two."""
     size = int(np.prod(shape))
-    buffer = np.zeros(size + WIDTH_STEP, np.float32)
+    buffer = np.zeros(size + kernel.LINE, np.float32)
     start = -buffer.ctypes.data % 64 // 4
     return buffer[start : start + size].reshape(shape)
 

@@ -45,7 +45,7 @@ ONE = np.float32(1)
 @njit
 def _scratch(size: int) -> Floats:
     """Zeros that start on a cache line."""
-    buffer = np.zeros(size + 16, np.float32)
+    buffer = np.zeros(size + LINE, np.float32)
     start = (64 - buffer.ctypes.data % 64) % 64 // 4
     return buffer[start : start + size]
 
